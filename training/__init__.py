@@ -1,0 +1,1 @@
+"""Code that makes the pocket model and its training data."""
