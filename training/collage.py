@@ -1,0 +1,76 @@
+"""Labelled panels for the auxiliary models: figures of any size pasted on a place, as the merge leaves them."""
+
+import random
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from training import world
+
+SIZE = 256
+KINDS = ["scenery", *world.PEOPLE, *world.ANIMALS, *world.CREATURES, *world.HELD, *world.LARGE]
+Bytes = NDArray[np.uint8]
+
+
+@dataclass
+class Collage:
+    picture: Bytes
+    kinds: Bytes
+    depth: Bytes
+    owners: Bytes
+    """0 for scenery and props, otherwise one more than the figure's index in `figures`."""
+    figures: list[tuple[world.Character, str]]
+
+
+def _render(shot: world.Shot, rng: random.Random) -> Collage:
+    picture, labels, depth = world.render(shot, rng)
+    is_prop = (labels >= 16) & (labels % 16 == world.PART["prop"])
+    owners = np.where(is_prop, 0, labels // 16).astype(np.uint8)
+    kinds = np.array([0, *(KINDS.index(who.kind) for who in shot.cast)], np.uint8)[owners]
+    if shot.prop:
+        kinds[is_prop] = KINDS.index(shot.prop[0])
+    return Collage(picture.copy(), kinds, depth.copy(), owners, list(zip(shot.cast, shot.poses, strict=True)))
+
+
+def _move(layer: Bytes, scale: float, left: float, top: float, resample: Image.Resampling) -> Bytes:
+    side = round(SIZE * scale)
+    image = Image.fromarray(layer)
+    canvas = Image.new(image.mode, (SIZE, SIZE))
+    canvas.paste(image.resize((side, side), resample), (round(left), round(top)))
+    return np.asarray(canvas)
+
+
+def _paste(panel: Collage, layer: Collage, scale: float, centre: float, ground: float) -> None:
+    rows, columns = layer.kinds.nonzero()
+    where = scale, centre - scale * columns.mean(), ground - scale * rows.max()
+    kinds, depth, owners = (_move(a, *where, Image.Resampling.NEAREST) for a in (layer.kinds, layer.depth, layer.owners))
+    on = kinds > 0
+    panel.picture[on] = _move(layer.picture, *where, Image.Resampling.BILINEAR)[on]
+    panel.kinds[on], panel.depth[on] = kinds[on], depth[on]
+    panel.owners[on] = np.where(owners[on] > 0, len(panel.figures) + 1, 0)
+    panel.figures += layer.figures
+
+
+def collage(rng: random.Random, styles: dict[str, float]) -> Collage:
+    """One panel in a style drawn from `styles`, a table of weights."""
+    [style] = rng.choices(list(styles), list(styles.values()))
+    plain = world.Place("plain", 0, "day")
+    place = plain if rng.random() < 0.15 else world.random_place(rng)
+    count = rng.choices([0, 1, 2, 3], [1, 6, 7, 3])[0]
+    cast = [world.random_character(rng) for _ in range(count)]
+    if not cast or rng.random() < 0.35:
+        return _render(world.random_shot(rng, cast, place, style), rng)
+    panel = _render(world.Shot([], [], place, style=style), rng)
+    for slot, who in enumerate(cast):
+        shot = world.random_shot(rng, [who], plain, style)
+        if slot and rng.random() < 0.25:
+            shot = world.Shot([], [], plain, prop=(rng.choice([*world.LARGE, *world.HELD]), None), style=style)
+        elif "holding" not in shot.poses:
+            shot = replace(shot, prop=None)
+        close = shot.framing == "close"
+        scale = rng.uniform(0.5, 1) if close else rng.uniform(0.4, (1.3, 1.1, 0.85)[count - 1])
+        centre = SIZE * (slot + 0.5 + rng.uniform(-0.12, 0.12)) / count
+        _paste(panel, _render(shot, rng), scale, centre, SIZE + 1 if close else rng.uniform(200, 252))
+    return panel
