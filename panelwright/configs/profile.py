@@ -1,0 +1,147 @@
+"""A profile names the models and their settings. Profiles are TOML files, and one may extend another."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, ValidationError
+
+from panelwright.errors import Mistake
+from panelwright.values import Value
+
+BUILT_IN = ("pocket", "sd15", "sdxl")
+PACKAGE = Path(__file__).parents[1]
+
+
+class Diffusion(Value):
+    family: Literal["sd", "sdxl"]
+    model: str
+    variant: str | None = None
+    vae: str | None = None
+    controlnet: str
+    size: int = Field(ge=32, le=2048, multiple_of=8)
+    steps: int = Field(ge=2, le=200)
+    guidance: float = Field(ge=1)
+    guided_share: float = Field(ge=0, le=1)
+    batch: int = Field(ge=1)
+    style: str
+    negative: str
+    backdrop: str
+    vocabulary: str | None = None
+
+
+class Language(Value):
+    writer: str
+    reader: str
+    embedder: str
+    url: str | None = None
+    timeout: float = Field(gt=0)
+
+
+class Vision(Value):
+    detector: str | None = None
+    segmenter: str
+    depth: str
+    features: str
+
+
+class Concepts(Value):
+    enabled: bool
+    spell_out_looks: bool
+    sheet_takes: int = Field(ge=1)
+    rank: int = Field(ge=1)
+    steps: int = Field(ge=1)
+    scene_steps: int = Field(ge=1)
+    batch: int = Field(ge=1)
+    rate: float = Field(gt=0)
+    lowest_noise: float = Field(ge=0, lt=1)
+
+
+class Merge(Value):
+    at: float = Field(gt=0, lt=1)
+    scene_strength: float = Field(gt=0, le=1)
+    branch_takes: int = Field(ge=1)
+
+
+class Grid(Value):
+    enabled: bool
+    side: Literal[1, 2, 3]
+    strength: float = Field(gt=0, le=1)
+    control_scale: float = Field(ge=0)
+
+
+class Audit(Value):
+    colour_tolerance: float = Field(gt=0)
+    smallest_fault: float = Field(gt=0, le=1)
+    least_likeness: float
+    scene_tolerance: float = Field(gt=0)
+
+
+class Loop(Value):
+    stop: Literal["findings", "index"]
+    index_threshold: float
+    rounds: int = Field(ge=0)
+    tries: int = Field(ge=1)
+    strength: float = Field(gt=0, le=1)
+    control_scale: float = Field(ge=0)
+    control_step: float = Field(ge=0)
+
+
+class Profile(Value):
+    memory_gb: float | None = Field(default=None, gt=0)
+    diffusion: Diffusion
+    language: Language
+    vision: Vision
+    concepts: Concepts
+    merge: Merge
+    grid: Grid
+    audit: Audit
+    loop: Loop
+
+
+def overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    nested = {k: overlay(base[k], v) for k, v in changes.items() if isinstance(v, dict) and isinstance(base.get(k), dict)}
+    return base | changes | nested
+
+
+def _built_in(name: str) -> dict[str, Any]:
+    table = tomllib.loads((PACKAGE / "configs" / f"{name}.toml").read_text("utf-8"))
+    return overlay(_built_in(table.pop("extends")), table) if "extends" in table else table
+
+
+class Setup(Value):
+    """A built-in profile and the user's changes to it: what a project remembers, so that it travels whole."""
+
+    name: Literal["pocket", "sd15", "sdxl"]
+    changes: dict[str, Any] = Field(default_factory=dict)
+
+    def changed(self, changes: dict[str, Any]) -> "Setup":
+        return self.but(changes=overlay(self.changes, changes))
+
+    def profile(self) -> Profile:
+        try:
+            return Profile.model_validate(overlay(_built_in(self.name), self.changes))
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise Mistake(f"The profile's {'.'.join(map(str, first['loc']))} is wrong: {first['msg']}.") from None
+
+
+def read_setup(name: str) -> Setup:
+    """Takes a built-in name, or the path of a TOML file that extends one."""
+    table: dict[str, Any] = {"extends": name}
+    if name.endswith(".toml"):
+        try:
+            table = tomllib.loads(Path(name).read_text("utf-8-sig"))
+        except (OSError, ValueError) as error:
+            raise Mistake(f"Cannot read the profile {name}: {error}") from None
+    if (base := table.pop("extends", None)) not in BUILT_IN:
+        raise Mistake(
+            f"{name} is not a profile. Choose {', '.join(BUILT_IN)}, "
+            'or a TOML file that starts with a line such as: extends = "sd15"'
+        )
+    return Setup(name=base, changes=table)
+
+
+def locate(model: str) -> str:
+    """A hub id or a folder as it is; a name that starts with `package:` lies inside the installed package."""
+    return str(PACKAGE / model.removeprefix("package:")) if model.startswith("package:") else model

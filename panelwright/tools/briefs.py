@@ -1,0 +1,63 @@
+"""What the picture tools are told about their subjects. Importing this costs nothing, unlike the tools themselves."""
+
+from typing import Literal
+
+from panelwright.values import Box, File, Shot, Value
+
+
+class Token(Value):
+    """A learned concept, and the mark that stands for it in a prompt's text."""
+
+    mark: str
+    file: File
+
+
+class Prompt(Value):
+    text: str
+    token: Token | None = None
+    """Its LoRA is applied too. One concept to a prompt keeps them disentangled."""
+
+
+class Target(Value):
+    """Someone or something to be found in a panel and held to a sheet."""
+
+    id: str
+    name: str
+    label: str
+    sheet: File
+    holding: str | None = None
+    holding_label: str | None = None
+    box: Box | None = None
+
+
+class Figure(Value):
+    """One branch of the merge: a character or a standing prop."""
+
+    target: Target
+    alone: Prompt
+    in_scene: Prompt
+    held: Prompt | None = None
+    height: float
+    floats: bool = False
+    seed: int
+
+
+class Staging(Value):
+    """All that is needed to draw one panel. Figures stand from left to right."""
+
+    plate: File
+    scene: Prompt
+    relight: bool
+    shot: Shot
+    figures: tuple[Figure, ...]
+    seed: int
+
+
+class Fault(Value):
+    subject: str | None
+    kind: Literal["missing", "extra", "identity", "gained", "lost", "scene"]
+    problem: str
+    expected: str = ""
+    seen: str = ""
+    region: Box
+    confidence: float

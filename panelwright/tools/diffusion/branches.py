@@ -1,0 +1,75 @@
+"""The branches that the merge joins: each figure drawn alone under its own concept, and the scene under its own."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+from torch import Tensor
+
+from panelwright.tools.bench import Bench
+from panelwright.tools.briefs import Figure, Staging
+from panelwright.tools.diffusion import layout, schedule
+from panelwright.tools.diffusion.painter import Painter
+from panelwright.tools.vision.depth import depth_maps
+from panelwright.tools.vision.finder import finder
+from panelwright.tools.vision.locate import match
+from panelwright.tools.vision.masks import Mask, bounds
+from panelwright.values import derive_seed
+
+GOOD_ENOUGH = 0.3
+USUAL_HEIGHT = 0.64
+"""Of its picture, for a figure drawn standing alone. A sitting one stays shorter by the same measure."""
+
+
+@dataclass
+class Cutout:
+    picture: Image.Image
+    """RGBA, trimmed to the subject and the object that it holds."""
+    extent: layout.Extent
+    score: float
+
+
+def _cut(bench: Bench, picture: Image.Image, figure: Figure, close: bool) -> Cutout:
+    """Make-A-Storyboard, eq. 6: the mask covers the subject and its object."""
+    [subject], strangers = match(finder(bench), picture, [figure.target.but(box=None)])
+    mask: Mask = subject.with_held if subject else np.ones(picture.size[::-1], bool)
+    box = bounds(mask)
+    cutout = picture.copy()
+    cutout.putalpha(Image.fromarray(mask))
+    cutout = cutout.crop(box.pixels(picture.size))
+    height = figure.height * (1 if close else min(1.1, (box.bottom - box.top) / USUAL_HEIGHT))
+    extent = layout.Extent(height * cutout.width / cutout.height, height, figure.floats, box.bottom > 0.985)
+    return Cutout(cutout, extent, subject.score / (1 + 2 * len(strangers)) if subject else -1)
+
+
+def figure_branches(bench: Bench, painter: Painter, panels: Sequence[Staging]) -> list[list[Cutout]]:
+    """Draws every figure, and draws again those that did not come out as one clear subject."""
+    figures = [(figure, panel.shot == "close-up") for panel in panels for figure in panel.figures]
+    best: dict[int, Cutout] = {}
+    size = bench.profile.diffusion.size
+    for take in range(bench.profile.merge.branch_takes):
+        todo = [i for i in range(len(figures)) if i not in best or best[i].score < GOOD_ENOUGH]
+        if not todo:
+            break
+        seeds = [derive_seed(figures[i][0].seed, take) for i in todo]
+        for i, picture in zip(todo, painter.draw([figures[i][0].alone for i in todo], seeds, (size, size)), strict=True):
+            cutout = _cut(bench, picture, *figures[i])
+            if i not in best or cutout.score > best[i].score:
+                best[i] = cutout
+    cutouts = iter(best.values())
+    return [[next(cutouts) for _ in panel.figures] for panel in panels]
+
+
+def scene_branches(bench: Bench, painter: Painter, panels: Sequence[Staging], size: tuple[int, int]) -> Tensor:
+    """Each starts from the camera's view of its plate. Under another light, only the plate's depth is kept."""
+    views = [layout.view(bench.picture(panel.plate), panel.shot, size, panel.seed) for panel in panels]
+    latents = painter.backbone.encode(views)
+    for relight in (False, True):
+        if rows := [row for row, panel in enumerate(panels) if panel.relight == relight]:
+            levels = schedule.last(painter.levels, 1 if relight else bench.profile.merge.scene_strength)
+            epsilon = schedule.noise_like(latents, [derive_seed(panels[row].seed, "scene") for row in rows])
+            depth = depth_maps(bench, [views[row] for row in rows]) if relight else None
+            noisy = schedule.add_noise(latents[rows], epsilon, levels[0])
+            latents[rows] = painter.denoise(noisy, levels, [panels[row].scene for row in rows], depth)
+    return latents

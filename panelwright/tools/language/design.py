@@ -1,0 +1,93 @@
+"""Completes a character's look, so that no trait is left for each panel to invent afresh."""
+
+import random
+
+from panelwright.tools.bench import Bench
+from panelwright.tools.language import lexicon
+from panelwright.tools.language.ask import ask, form
+from panelwright.tools.language.looks import is_person, read_look
+from panelwright.tools.language.question import Task
+from panelwright.tools.language.vocabulary import nearest, vocabulary
+from panelwright.tools.language.words import first, listed
+from panelwright.values import Look, Part, Trait, Value
+
+DESIGN = Task(
+    "You design characters for illustrated stories. Choose what suits the description.",
+    (
+        ("Character: Ada, a woman in a chef's jacket", {"top_colour": "white"}),
+        ("Character: Pip, a shy frog", {"coat_colour": "green"}),
+    ),
+    temperature=0.9,
+)
+CLOTH = listed("red blue green yellow purple orange pink")
+HAIRSTYLES = {
+    "girl": listed("pigtails long ponytail curly bun"),
+    "boy": listed("short spiky curly"),
+    "woman": listed("long ponytail curly bun"),
+    "man": listed("short spiky curly"),
+    "grandma": listed("bun curly"),
+    "grandpa": listed("short bald"),
+}
+
+
+class DesignLook(Value):
+    name: str
+    category: str
+    description: str
+    taken: tuple[str, ...]
+    """Colours that others in the cast already wear."""
+    seed: int
+
+
+def _coats(bench: Bench, noun: str) -> list[str]:
+    if world := vocabulary(bench):
+        return world.coats.get(nearest(bench, noun, world.kinds) or "", [])
+    return listed("brown gray black white orange yellow green blue red")
+
+
+def _open_choices(bench: Bench, look: Look, taken: tuple[str, ...]) -> dict[tuple[Part, str], list[str]]:
+    cloth = [colour for colour in CLOTH if colour not in taken] or CLOTH
+    choices: dict[tuple[Part, str], list[str]] = {
+        (trait.part, "colour"): ["white"] if trait.item == "lab coat" else cloth
+        for trait in look.traits
+        if trait.part in ("top", "hat", "cape", "scarf") and trait.item != "crown"
+    }
+    if is_person(look.noun):
+        top = look.trait("top")
+        choices = {
+            ("hair", "item"): HAIRSTYLES[look.noun],
+            ("hair", "colour"): ["gray"] if look.noun.startswith("grand") else listed("brown black blonde red"),
+            ("top", "item"): listed("shirt overalls coat") + ["dress"] * (look.noun in ("girl", "woman", "grandma")),
+            ("top", "colour"): cloth,
+        } | choices
+        if not top or not first(top.item, ["dress", "gown", "robe", "overalls", "dungarees"]):
+            choices["bottom", "colour"] = listed("blue brown black gray")
+    else:
+        choices["coat", "colour"] = _coats(bench, look.noun)
+    return {
+        (part, field): options
+        for (part, field), options in choices.items()
+        if options and not getattr(look.trait(part), field, None)
+    }
+
+
+def design_look(bench: Bench, request: DesignLook) -> Look:
+    """Keeps every trait that the description gives, and chooses those that it leaves open."""
+    look, rng = read_look(request.category, request.description), random.Random(request.seed)
+    if is_person(look.noun):
+        if look.noun not in lexicon.PEOPLE:
+            look = look.but(noun=rng.choice(["girl", "boy"] if first(look.noun, lexicon.ANY_CHILD) else ["woman", "man"]))
+        # Left to the seed, since a model would follow its stereotypes.
+        if not look.trait("skin"):
+            look = look.wearing(Trait(part="skin", colour=rng.choice(["light", "tan", "dark"])))
+    choices = _open_choices(bench, look, request.taken)
+    if choices:
+        shape = form({f"{part}_{field}": options for (part, field), options in choices.items()})
+        answer = ask(bench, "reader", DESIGN, f"Character: {request.name}, {request.description}", shape, request.seed)
+        for (part, field), (_, choice) in zip(choices, answer, strict=True):
+            look = look.wearing(Trait(part=part).but(**{field: choice}))
+    top, bottom = look.trait("top"), look.trait("bottom")
+    if bottom and not bottom.item:
+        covered = top and first(top.item, ["dress", "overalls"])
+        look = look.without("bottom") if covered else look.wearing(Trait(part="bottom", item="pants"))
+    return look

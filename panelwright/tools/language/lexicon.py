@@ -1,0 +1,73 @@
+"""Everyday English for what a text says outright. The language model is asked about the rest."""
+
+from panelwright.tools.language.words import listed
+from panelwright.values import Angle, Light, Mood, Part, Shot
+
+COLOURS = listed("""red orange yellow green blue purple pink brown black white gray blonde golden gold silver violet
+    teal turquoise navy crimson scarlet ginger auburn beige cream tan lavender maroon""")
+SKIN_TONES = listed("light tan dark pale fair olive")
+
+HAIRSTYLES = listed("pigtails ponytail bun braids curly wavy spiky tousled messy long short bald afro pulled_back")
+WARDROBE: dict[Part, list[str]] = {
+    "hat": listed("wizard_hat hat cap crown bow helmet beanie bonnet tiara hood headscarf"),
+    "cape": listed("cape cloak"),
+    "scarf": listed("scarf bandana"),
+    "glasses": listed("glasses goggles spectacles sunglasses"),
+    "beard": listed("beard moustache mustache"),
+    "bottom": listed("pants trousers shorts jeans skirt leggings"),
+    "top": listed("""lab_coat t-shirt shirt sweater jumper hoodie blouse vest coat jacket raincoat dress gown robe
+        overalls dungarees uniform suit apron pajamas pyjamas top outfit clothes"""),
+    "hair": listed("hair pigtails ponytail bun braids bald afro"),
+    "skin": listed("skin"),
+    "coat": listed("fur feathers scales shell body"),
+}
+
+PEOPLE = {
+    "girl": listed("girl sister daughter princess niece granddaughter"),
+    "boy": listed("boy brother son prince nephew grandson"),
+    "grandma": listed("grandma grandmother granny old_woman elderly_woman old_lady"),
+    "grandpa": listed("grandpa grandfather old_man elderly_man wizard"),
+    "woman": listed("woman mother mom mum lady aunt queen witch nurse teacher librarian"),
+    "man": listed("man father dad uncle king captain knight pirate farmer inventor"),
+}
+ANY_CHILD = listed("child kid student toddler baby friend sibling teenager")
+ANY_ADULT = listed("person human adult parent scientist doctor explorer chef baker astronaut neighbor archaeologist")
+SMALL_ANIMALS = listed("""hamster mouse rat frog toad bird sparrow robin parrot butterfly bee ant ladybug fish goldfish
+    crab snail squirrel hedgehog duck duckling chick owl cat kitten puppy rabbit bunny turtle jellyfish""")
+OTHER_ANIMALS = listed("dog fox wolf pig monkey penguin sheep goat deer octopus snake robot alien monster ghost")
+LARGE_ANIMALS = listed("dragon bear panda lion tiger elephant horse cow giraffe dinosaur whale dolphin giant")
+FLOATERS = listed("butterfly bee fish goldfish whale dolphin jellyfish ghost fairy cloud star kite balloon")
+LARGE_THINGS = listed("boat ship rocket car bicycle bike tent campfire telescope mirror door machine train tree table")
+BODY_PARTS = listed("face eye hand arm head tail wing paw shoulder ear expression foot feet hair smile")
+
+PLURAL_PRONOUNS = listed("they them their both we friends everyone together")
+SINGULAR_PRONOUNS = listed("he she him her his")
+VAGUE_PLACES = listed("room inside indoors here there same place outside")
+HOLDING = listed("hold carry show lift pick grab give read open hand bring take clutch raise")
+PUTTING_ON = listed("put_on puts_on putting_on wore dons donned changes_into changed_into dresses_in now_wearing")
+TAKING_OFF = listed("take_off takes_off took_off removes lost loses without")
+ANIMATE_VERBS = listed("""run walk wave hold look stand sit smile laugh jump point play dance sleep talk say watch meet
+    help hug follow chase climb carry cry join greet arrive""")
+
+SHOTS: dict[Shot, list[str]] = {
+    "close-up": listed("close-up closeup close_up portrait"),
+    "wide": listed("wide_shot long_shot wide_view from_afar establishing_shot"),
+    "medium": listed("medium_shot mid_shot"),
+}
+ANGLES: dict[Angle, list[str]] = {
+    "high angle": listed("from_above high_angle overhead_shot aerial_view"),
+    "low angle": listed("from_below low_angle"),
+}
+LIGHTS: dict[Light, list[str]] = {
+    "night": listed("night nighttime midnight moonlight moonlit starry bedtime"),
+    "sunset": listed("sunset dusk dawn sunrise twilight"),
+    "rain": listed("rain rainy storm stormy downpour thunderstorm"),
+    "day": listed("sunny sunlight sunlit daylight daytime morning noon afternoon blue_sky"),
+}
+MOODS: dict[Mood, list[str]] = {
+    "excited": listed("excited excitedly laugh giggle cheer celebrate joy joyfully delight thrilled triumph"),
+    "sad": listed("sad sadly cry weep worried worry sigh lonely tired lost stuck trapped struggle tears nervous bored"),
+    "surprised": listed("surprise amazed awe gasp scared afraid frightened fear shock startled astonished panic"),
+    "angry": listed("angry angrily grumpy furious frustrated annoyed frown argue"),
+    "happy": listed("happy happily smile grin proud proudly grateful"),
+}

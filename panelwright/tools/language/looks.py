@@ -1,0 +1,86 @@
+"""Between a character's look and the words for it."""
+
+import re
+
+from panelwright.tools.language import lexicon
+from panelwright.tools.language.words import content, first, hits, lookup
+from panelwright.values import Look, Part, Trait
+
+_JOINS = re.compile(r"[,;.]|\b(?:with|and|wearing|wears|in|has|holding|carrying)\b", re.IGNORECASE)
+_ORDER: tuple[Part, ...] = ("hair", "beard", "skin", "top", "bottom", "hat", "cape", "scarf", "glasses", "other")
+
+
+def person_kind(text: str) -> str | None:
+    return lookup(text, lexicon.PEOPLE)
+
+
+def is_person(noun: str) -> bool:
+    return bool(person_kind(noun) or first(noun, lexicon.ANY_CHILD + lexicon.ANY_ADULT)) and not first(
+        noun, lexicon.SMALL_ANIMALS + lexicon.OTHER_ANIMALS + lexicon.LARGE_ANIMALS
+    )
+
+
+def height(noun: str) -> float:
+    """Beside a grown-up. Small animals are drawn larger than life, so that their faces can be read."""
+    if first(noun, lexicon.SMALL_ANIMALS):
+        return 0.66
+    if first(noun, lexicon.LARGE_ANIMALS):
+        return 1.08
+    if person_kind(noun) in ("girl", "boy") or first(noun, lexicon.ANY_CHILD):
+        return 0.88
+    return 1 if is_person(noun) else 0.82
+
+
+def read_trait(phrase: str) -> Trait | None:
+    """A phrase such as "a red striped dress", if it names something worn or grown."""
+    part = lookup(phrase, lexicon.WARDROBE)
+    if part is None:
+        return None
+    colour = first(phrase, lexicon.COLOURS + (lexicon.SKIN_TONES if part == "skin" else [])) or ""
+    item = first(phrase, lexicon.WARDROBE[part]) or ""
+    if part == "hair":
+        styles = [hit.phrase for hit in hits(phrase, lexicon.HAIRSTYLES)]
+        item = styles[-1] if styles else ""
+    elif part in ("skin", "coat") or item in ("top", "outfit", "clothes"):
+        item = ""
+    elif first(phrase, ["striped"]):
+        item = f"striped {item}"
+    return Trait(part=part, item=item, colour=colour)
+
+
+def read_look(category: str, description: str) -> Look:
+    """What a description says outright."""
+    opening, *details = _JOINS.split(description)
+    noun = category.lower()
+    if is_person(noun):
+        noun = person_kind(opening) or person_kind(noun) or noun
+    look = Look(noun=noun)
+    if not is_person(noun) and not read_trait(opening) and (colour := first(opening, lexicon.COLOURS)):
+        look = look.wearing(Trait(part="coat", colour=colour))
+    for phrase in [opening, *details]:
+        trait = read_trait(phrase)
+        if trait and (str(trait) or trait.part == "hair"):
+            look = look.wearing(trait)
+        elif phrase is not opening and content(phrase):
+            look = look.wearing(Trait(part="other", item=re.sub(r"^(an?|the) ", "", phrase.strip().lower())))
+    return look
+
+
+def _phrase(trait: Trait) -> str:
+    if trait.part == "skin":
+        return f"{trait.colour} skin"
+    if trait.part == "hair" and trait.item not in lexicon.WARDROBE["hair"]:
+        return f"{trait.item} {trait.colour} hair".strip()
+    plural = trait.item.endswith("s") and not trait.item.endswith("dress")
+    return str(trait) if plural else f"a {trait}"
+
+
+def describe(look: Look, mark: str) -> str:
+    """The look as a prompt, with the concept's mark before the noun."""
+    traits = sorted((t for t in look.traits if t.part != "coat"), key=lambda trait: _ORDER.index(trait.part))
+    bald = [trait for trait in traits if trait.item == "bald"]
+    has = [_phrase(t) for t in traits if t.part in ("hair", "beard", "skin", "other") and t not in bald]
+    wears = [_phrase(t) for t in traits if t.part not in ("hair", "beard", "skin", "other")]
+    coat = look.trait("coat")
+    text = " ".join(filter(None, ["a", mark, "bald" if bald else "", coat and coat.colour, look.noun]))
+    return text + (" with " + " and ".join(has) if has else "") + (" wearing " + " and ".join(wears) if wears else "")

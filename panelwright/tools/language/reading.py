@@ -1,0 +1,141 @@
+"""Make-A-Storyboard 4.1: where a page happens, who is in it, and what each of them does."""
+
+import re
+from typing import Annotated
+
+from panelwright.tools.bench import Bench
+from panelwright.tools.language import lexicon
+from panelwright.tools.language.ask import Reply, Text, ask, form, line
+from panelwright.tools.language.looks import read_trait
+from panelwright.tools.language.mentions import Member, clause, on_stage
+from panelwright.tools.language.question import Task
+from panelwright.tools.language.words import WORD, content, first, lookup, stem
+from panelwright.values import Mood, Trait, Value
+
+ACTION = Task(
+    "Say in a few words what one character is doing on a page, and name the thing that they hold or use.",
+    (
+        ("Page: Otto knelt in the grass while Pepper flew above him.\nWho: Pepper", {"action": "flying", "thing": "none"}),
+        ("Page: Nia carried a heavy basket, with Clover hopping behind.\nWho: Nia", {"action": "carrying a basket", "thing": "basket"}),
+        ("Page: Tom and Bo at the gate of the farm.\nWho: Bo", {"action": "standing", "thing": "none"}),
+        ("Page: Ada gasped and pointed at the old rocket.\nWho: Ada", {"action": "pointing at a rocket", "thing": "rocket"}),
+    ),
+)  # fmt: skip
+PRONOUN = Task(
+    "Say whom the page is about.",
+    (("Cast: Otto the man, Nia the girl\nBefore: Otto met Nia.\nPage: She waved.", {"who": "Nia"}),),
+)
+SAME_PLACE = Task(
+    "Say whether two descriptions are of the same place.",
+    (
+        ("First: a busy kitchen with copper pans\nSecond: by the stove in the kitchen", {"answer": "same"}),
+        ("First: a dark pine forest\nSecond: a dark cellar", {"answer": "different"}),
+        ("First: the castle gate\nSecond: a village far below the castle", {"answer": "different"}),
+        ("First: a sandy beach\nSecond: the far end of the beach, with shells", {"answer": "same"}),
+    ),
+)
+
+
+class Action(Reply):
+    action: Annotated[Text, line(70)]
+    thing: Annotated[Text, line(24)]
+
+
+class ReadPage(Value):
+    page: str
+    caption: str
+    cast: tuple[Member, ...]
+    previous_page: str
+    previous_cast: tuple[str, ...]
+    seed: int
+
+
+class Deed(Value):
+    who: str
+    action: str
+    mood: Mood
+    thing: str | None
+    puts_on: Trait | None
+    takes_off: Trait | None
+
+
+class Reading(Value):
+    deeds: tuple[Deed, ...]
+
+
+class PlacePage(Value):
+    location: str
+    scenes: dict[str, str]
+    previous: str | None
+    seed: int
+
+
+class Placing(Value):
+    scene: str | None
+    """None for a place not seen before."""
+    reason: str
+
+
+def _present(bench: Bench, request: ReadPage) -> list[str]:
+    named, cast = on_stage(request.page, request.cast), request.cast
+    said = {word.lower() for word in WORD.findall(request.page)}
+    if said & set(lexicon.PLURAL_PRONOUNS) and len(named) < 2:
+        group = request.previous_cast if len(request.previous_cast) > 1 else [member.id for member in cast]
+        return list(dict.fromkeys([*named, *group]))
+    if named or not cast or not said & set(lexicon.SINGULAR_PRONOUNS):
+        return named
+    ids = {member.name: member.id for member in cast}
+    names = ", ".join(f"{member.name} the {member.category}" for member in cast)
+    prompt = f"Cast: {names}\nBefore: {request.previous_page}\nPage: {request.page}"
+    return [ids[dict(ask(bench, "reader", PRONOUN, prompt, form({"who": list(ids)}), request.seed))["who"]]]
+
+
+def _costume(words: str, verbs: list[str]) -> Trait | None:
+    said = re.search(rf"\b(?:{'|'.join(verbs)})\b((?: [\w-]+){{1,4}})", words)
+    trait = read_trait(said[1]) if said else None
+    return trait if trait and trait.part not in ("skin", "coat", "hair") else None
+
+
+def _deed(bench: Bench, request: ReadPage, member: Member) -> Deed:
+    words = clause(request.page, member.id, request.cast)
+    answer = ask(bench, "reader", ACTION, f"Page: {request.page}\nWho: {member.name}", Action, request.seed)
+    # A small model lends one character another's deed, or invents one. The character's own words overrule it.
+    own = content(words) or content(request.page)
+    verb = next(iter(WORD.findall(answer.action)), "")
+    action = answer.action if stem(verb) in own or not content(words) else words
+    names = content(" ".join(f"{other.name} {other.category}" for other in request.cast))
+    thing = content(answer.thing)
+    is_thing = thing and thing <= own and not thing & names and not first(answer.thing, lexicon.BODY_PARTS)
+    told = f"{words}. {clause(request.caption, member.id, request.cast)}"
+    return Deed(
+        who=member.id,
+        action=action,
+        mood=lookup(words, lexicon.MOODS) or lookup(request.page, lexicon.MOODS) or "happy",
+        thing=answer.thing.lower() if is_thing and not read_trait(answer.thing) else None,
+        puts_on=_costume(told, lexicon.PUTTING_ON),
+        takes_off=_costume(told, lexicon.TAKING_OFF),
+    )
+
+
+def read_page(bench: Bench, request: ReadPage) -> Reading:
+    """Resolves a page's pronouns, and says what each character on it does."""
+    members = {member.id: member for member in request.cast}
+    return Reading(deeds=tuple(_deed(bench, request, members[who]) for who in _present(bench, request)))
+
+
+def place_page(bench: Bench, request: PlacePage) -> Placing:
+    """Decides whether a page happens somewhere that the story has already been."""
+    words = content(request.location) - content(" ".join(lexicon.VAGUE_PLACES))
+    if not words and request.previous:
+        return Placing(scene=request.previous, reason="it names no new place")
+    latest_first = sorted(request.scenes, key=lambda scene: scene != request.previous)
+    known = {scene: content(request.scenes[scene]) for scene in latest_first}
+    for scene, said in known.items():
+        if words <= said or (said and said <= words):
+            return Placing(scene=scene, reason="one description holds the other")
+    for scene in sorted((scene for scene in known if words & known[scene]), key=lambda s: -len(words & known[s]))[:2]:
+        prompt = f"First: {request.scenes[scene]}\nSecond: {request.location}"
+        answer = ask(bench, "reader", SAME_PLACE, prompt, form({"answer": ["same", "different"]}), request.seed)
+        if dict(answer)["answer"] == "same":
+            return Placing(scene=scene, reason="the language model takes them for one place")
+    return Placing(scene=None, reason="no earlier scene fits")

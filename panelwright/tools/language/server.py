@@ -1,0 +1,79 @@
+"""A chat model behind any OpenAI-compatible server."""
+
+import json
+import os
+import re
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlsplit
+
+import openai
+
+from panelwright.errors import RunFailed
+from panelwright.tools.language.question import MOST_TOKENS, Message, Task
+
+
+def key_variable(url: str) -> str:
+    """A key is named for its host, so that it can reach no other."""
+    return "PANELWRIGHT_KEY_" + re.sub(r"\W", "_", (urlsplit(url).hostname or "").replace("-", "__")).upper()
+
+
+class _Client(openai.OpenAI):
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        """The SDK's own would add the organisation, project and custom headers found in the environment."""
+        return {"Content-Type": "application/json", "Accept": "application/json", **self.auth_headers}
+
+
+class ServerChat:
+    def __init__(self, model: str, url: str, timeout: float) -> None:
+        self._model, self._url = model, url
+        self._client = _Client(
+            base_url=url,
+            api_key=os.environ.get(key_variable(url), "none"),
+            admin_api_key="",
+            timeout=openai.Timeout(timeout, connect=3),
+        )
+        self._optional = {"temperature", "seed", "response_format"}
+
+    def reply(
+        self, task: Task, messages: list[Message], schema: dict[str, Any], seed: int, check: Callable[[], None]
+    ) -> str:
+        check()
+        system, *rest = task.messages() + messages
+        # Many servers never show the schema to the model, and some ignore it.
+        system = system | {"content": f"{system['content']} Follow this schema: {json.dumps(schema)}"}
+        options = {
+            "temperature": task.temperature,
+            "seed": seed,
+            "response_format": {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema, "strict": True}},
+        }
+        try:
+            message = self._complete([system, *rest], options).choices[0].message
+        except openai.APITimeoutError:
+            raise self._failure("did not answer in time", "Check it, or raise language.timeout in a profile") from None
+        except openai.APIConnectionError:
+            raise self._failure("cannot be reached", "Start it, or correct --llm-url") from None
+        except (openai.AuthenticationError, openai.PermissionDeniedError):
+            raise self._failure("refused the key", f"Put its key in {key_variable(self._url)}") from None
+        except openai.APIStatusError as error:
+            raise self._failure(f"answered {error.status_code}", f"Check that it serves {self._model}") from None
+        except (openai.APIError, ValueError, AttributeError, LookupError, TypeError):
+            raise self._failure("sent no chat completion", "Check --llm-url, which usually ends in /v1") from None
+        return str(message.content or getattr(message, "reasoning_content", None) or "")
+
+    def _complete(self, messages: list[Any], options: dict[str, Any]) -> Any:
+        """Drops an option that the server names in a refusal, as reasoning models do with `temperature`."""
+        while True:
+            sent: dict[str, Any] = {name: value for name, value in options.items() if name in self._optional}
+            try:
+                return self._client.chat.completions.create(
+                    model=self._model, messages=messages, max_completion_tokens=MOST_TOKENS, **sent
+                )
+            except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
+                if not (refused := {name for name in sent if name in error.message}):
+                    raise
+                self._optional -= refused
+
+    def _failure(self, cause: str, cure: str) -> RunFailed:
+        return RunFailed(f"The language model server at {self._url} {cause}. {cure}.")

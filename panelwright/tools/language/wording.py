@@ -1,0 +1,142 @@
+"""Words for the image model. Where its world is closed, the nearest things in it, and an account of the difference."""
+
+import re
+
+from panelwright.tools.bench import Bench
+from panelwright.tools.language import lexicon, looks
+from panelwright.tools.language.reading import Deed
+from panelwright.tools.language.vocabulary import Vocabulary, known, nearest, says, vocabulary, words_for
+from panelwright.tools.language.words import first, left_over
+from panelwright.values import Look, Trait, Value, Wording
+
+
+class WordCharacter(Value):
+    look: Look
+    description: str
+    mark: str
+
+
+class WordPlace(Value):
+    description: str
+    mark: str
+
+
+class WordStyle(Value):
+    style: str
+
+
+class WordPage(Value):
+    page: str
+    deeds: tuple[Deed, ...]
+    labels: dict[str, str]
+    accounted: str
+    """Words that the sheets and the plate already answer for."""
+
+
+class Pose(Value):
+    who: str
+    words: str
+    holding: str | None = None
+
+
+class Poses(Value):
+    poses: tuple[Pose, ...]
+    standing_prop: str | None
+    undrawn: tuple[str, ...]
+
+
+def _drawable(trait: Trait, kind: str, world: Vocabulary) -> Trait | None:
+    if trait.part == "coat":
+        colour = known(trait.colour, world.colours)
+        return trait.but(colour=colour) if colour and kind in world.coats else None
+    person = kind in lexicon.PEOPLE
+    if kind in world.undressed or trait.part == "other" or (trait.part in ("hair", "skin", "beard", "bottom") and not person):
+        return None
+    if trait.part == "skin":
+        return trait.but(colour=known(trait.colour, world.skins) or "tan")
+    if trait.part == "hair":
+        colour = known(trait.colour, world.hair_colours) or "brown"
+        return trait.but(item=known(trait.item, world.hairstyles) or "", colour=colour)
+    if (item := known(trait.item, world.items)) is None:
+        return None
+    striped = "striped " * (trait.item.startswith("striped") and item in ("shirt", "dress"))
+    coloured = item not in ("crown", "glasses", "beard")
+    return trait.but(item=striped + item, colour=(coloured and known(trait.colour, world.colours)) or "")
+
+
+def word_character(bench: Bench, request: WordCharacter) -> Wording:
+    """The prompt for a character's look."""
+    look, undrawn = request.look, []
+    if world := vocabulary(bench):
+        kind = nearest(bench, look.noun, world.kinds) or ""
+        if not says(look.noun, kind, world.kinds):
+            undrawn.append(f"{look.noun} (drawn as {kind})")
+        drawn = {trait: _drawable(trait, kind, world) for trait in look.traits}
+        for trait, near in drawn.items():
+            if near is None or (trait.colour and near.colour != trait.colour) or not first(trait.item or "-", [near.item]) and trait.item:
+                undrawn.append(str(trait) + (f" (drawn as {near})" if near else ""))
+        look = Look(noun=kind, traits=tuple(filter(None, drawn.values())))
+    text = looks.describe(look, request.mark)
+    if not world and (rest := left_over(request.description, f"{text} {' '.join(lexicon.COLOURS)}")):
+        text += ", " + ", ".join(rest).lower()
+    floats = bool(first(look.noun, lexicon.FLOATERS))
+    return Wording(label=look.noun, text=text, height=looks.height(look.noun), floats=floats, undrawn=tuple(undrawn))
+
+
+def word_place(bench: Bench, request: WordPlace) -> Wording:
+    """The prompt for a place."""
+    description = request.description.rstrip(". ")
+    if not (world := vocabulary(bench)):
+        return Wording(label="place", text=f"in {request.mark} {description}")
+    place = nearest(bench, description, world.places) or ""
+    lights = " ".join(word for words in lexicon.LIGHTS.values() for word in words)
+    rest = left_over(description, f"{place} {words_for(description, place, world.places)} {lights} sky")
+    text = re.sub(r"(\w+)$", lambda noun: f"{request.mark} {noun[0]}", place)
+    undrawn = (f'{", ".join(rest)} (drawn as "{place}")',) if rest else ()
+    return Wording(label=place.split()[-1], text=text, timeless=place in world.timeless, undrawn=undrawn)
+
+
+def word_style(bench: Bench, request: WordStyle) -> Wording:
+    """The prompt for a visual style."""
+    if not (world := vocabulary(bench)):
+        return Wording(label="style", text=request.style)
+    style = nearest(bench, request.style, world.styles) or ""
+    undrawn = () if says(request.style, style, world.styles) else (f"{request.style} (drawn as {style})",)
+    return Wording(label="style", text=style, undrawn=undrawn)
+
+
+def _open_poses(request: WordPage) -> Poses:
+    poses, standing = [], None
+    for deed in request.deeds:
+        held = deed.thing if first(deed.action, lexicon.HOLDING) and not first(deed.thing or "", lexicon.LARGE_THINGS) else None
+        standing = standing or (None if held else deed.thing)
+        poses.append(Pose(who=deed.who, words=deed.action, holding=held))
+    return Poses(poses=tuple(poses), standing_prop=standing or first(request.page, lexicon.LARGE_THINGS), undrawn=())
+
+
+def word_page(bench: Bench, request: WordPage) -> Poses:
+    """Each character's action as a prompt, and the props that the page needs."""
+    if not (world := vocabulary(bench)):
+        return _open_poses(request)
+    poses, used = [], [request.accounted]
+    portable = None
+    for deed in request.deeds:
+        thing = known(deed.thing or "", world.held) or known(deed.action, world.held)
+        pose = known(deed.action, world.poses)
+        if request.labels[deed.who] in world.undressed:
+            poses.append(Pose(who=deed.who, words=""))
+            continue
+        if thing and not portable and (first(deed.action, lexicon.HOLDING) or pose is None):
+            portable = thing
+            poses.append(Pose(who=deed.who, words=f"holding a {thing}", holding=thing))
+            used += lexicon.HOLDING
+            continue
+        pose = pose or nearest(bench, deed.action, world.poses, world.likeness["poses"]) or "standing"
+        poses.append(Pose(who=deed.who, words=pose))
+        used.append(words_for(deed.action, pose, world.poses))
+    props = world.standing | world.held
+    standing = known(request.page, world.standing) or (None if portable else known(request.page, world.held))
+    used += [words_for(request.page, thing, props) for thing in (portable, standing) if thing]
+    used += [word for words in (*lexicon.MOODS.values(), *lexicon.LIGHTS.values()) for word in words]
+    undrawn = left_over(request.page, " ".join(used))
+    return Poses(poses=tuple(poses), standing_prop=standing, undrawn=tuple(undrawn))

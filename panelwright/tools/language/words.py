@@ -1,0 +1,85 @@
+"""Finding English words in a text, whatever their endings."""
+
+import functools
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, TypeVar
+
+import snowballstemmer
+
+Key = TypeVar("Key", bound=str)
+WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+
+
+def listed(text: str) -> list[str]:
+    """Splits a table's row at spaces; an underscore joins the words of a phrase."""
+    return [word.replace("_", " ") for word in text.split()]
+
+
+FUNCTION_WORDS = set(
+    listed("""a an the and or but so as while when then that this these those which who what how why where of in on at
+    to from with without by for into onto over under above below through around about beside near towards toward up down
+    out off back away across along behind between after before until is are was were be been being has have had having do
+    does did not no can could would should will it its he she they them their his her him we our us i my me you your s t
+    each other both all some very too just only even also still finally suddenly together there here than if now one
+    himself herself themselves didn couldn don close-up shot wearing wears""")
+)
+_IRREGULAR = dict(
+    pair.split(":")
+    for pair in listed("""ran:run sat:sit stood:stand held:hold flew:fly swam:swim slept:sleep knelt:kneel leapt:leap
+    found:find went:go came:come lay:lie lying:lie took:take gave:give rode:ride crept:creep led:lead fled:flee saw:see
+    brought:bring wept:weep hid:hide mice:mouse children:child wolves:wolf women:woman men:man geese:goose grey:gray
+    blond:blonde""")
+)
+
+
+@functools.lru_cache(4096)
+def stem(word: str) -> str:
+    return str(snowballstemmer.stemmer("english").stemWord(_IRREGULAR.get(word.lower(), word.lower())))
+
+
+def stems(text: str) -> list[str]:
+    return [stem(word) for word in WORD.findall(text)]
+
+
+def content(text: str) -> set[str]:
+    return {stem(word) for word in WORD.findall(text) if word.lower() not in FUNCTION_WORDS}
+
+
+class Hit(NamedTuple):
+    start: int
+    phrase: str
+
+
+def hits(text: str, phrases: Iterable[str]) -> list[Hit]:
+    """The phrases that the text holds: earliest first, and the longest of those that start together."""
+    words = stems(text)
+    found = [
+        Hit(start, phrase)
+        for phrase in phrases
+        for wanted in [stems(phrase)]
+        for start in range(len(words))
+        if wanted and words[start : start + len(wanted)] == wanted
+    ]
+    return sorted(found, key=lambda hit: (hit.start, -len(hit.phrase)))
+
+
+def first(text: str, phrases: Iterable[str]) -> str | None:
+    return next((hit.phrase for hit in hits(text, phrases)), None)
+
+
+def lookup(text: str, table: Mapping[Key, Iterable[str]]) -> Key | None:
+    """The key of the first of a table's phrases that the text holds."""
+    keys = {phrase: key for key, phrases in table.items() for phrase in phrases}
+    return keys.get(first(text, keys) or "")
+
+
+def left_over(text: str, used: str) -> list[str]:
+    """The runs of meaningful words in `text` that `used` does not hold."""
+    known = set(stems(used))
+
+    def blank(match: re.Match[str]) -> str:
+        return "," if match[0].lower() in FUNCTION_WORDS or stem(match[0]) in known else match[0]
+
+    runs = (run.strip(" -") for run in re.split(r"[^\w -]+", WORD.sub(blank, text)))
+    return list(dict.fromkeys(filter(None, runs)))

@@ -1,0 +1,187 @@
+"""Plot'n Polish A, in steps small enough for a small model: first the premise, then pages whose beats are named."""
+
+import json
+from typing import Annotated
+
+from pydantic import Field
+
+from panelwright.tools.bench import Bench
+from panelwright.tools.language import lexicon
+from panelwright.tools.language.ask import Reply, Text, ask, form, line
+from panelwright.tools.language.question import Task, exchange
+from panelwright.tools.language.words import content, hits, stems
+from panelwright.values import Value
+
+PAGES_AT_ONCE = 8
+_KEY = "An old man and his clever parrot search for a lost key"
+PREMISE = Task(
+    "You plan short illustrated stories. Use the characters that the idea names; if it names none, invent two "
+    "people or animals.",
+    (
+        (
+            f"Idea: {_KEY}",
+            {
+                "cast": [
+                    {"category": "man", "name": "Otto", "description": "an old man with a beard and a blue coat"},
+                    {"category": "parrot", "name": "Pepper", "description": "a clever green parrot"},
+                ],
+                "problem": "Otto is locked out because his key is lost",
+                "ending": "Pepper spots the key in a tree",
+                "title": "The Lost Key",
+            },
+        ),
+        (
+            "Idea: Patience: learning that good things take time",
+            {
+                "cast": [
+                    {"category": "girl", "name": "Nia", "description": "a girl with curly hair and yellow overalls"},
+                    {"category": "rabbit", "name": "Clover", "description": "a calm white rabbit"},
+                ],
+                "problem": "Nia plants a seed but nothing grows",
+                "ending": "Nia keeps watering and a sunflower blooms",
+                "title": "Nia's Slow Seed",
+            },
+        ),
+    ),
+    temperature=0.7,
+)
+PAGES = Task(
+    "You write illustrated stories. Each page is one short sentence that shows what the named characters do, with no "
+    "dialogue, and the place where it happens.",
+    (
+        (
+            f"Form: picture book\nIdea: {_KEY}\nCast: Otto the man, Pepper the parrot\n"
+            "Problem: Otto is locked out because his key is lost\nEnding: Pepper spots the key in a tree\n"
+            "Write: beginning, problem, first try, ending",
+            {
+                "beginning": {"text": "Otto and Pepper walked home, carrying a basket.", "place": "village"},
+                "problem": {"text": "At the door, Otto gasped, for his key was gone.", "place": "village"},
+                "first try": {"text": "Otto knelt in the long grass while Pepper flew above him.", "place": "park"},
+                "ending": {"text": "Pepper swooped down with the key, and Otto danced for joy.", "place": "park"},
+            },
+        ),
+    ),
+    temperature=0.6,
+)
+
+
+class Role(Reply):
+    category: Annotated[Text, line(24)]
+    name: Annotated[Text, line(24)]
+    description: Annotated[Text, line(140)]
+
+
+class Premise(Reply):
+    cast: list[Role] = Field(min_length=1, max_length=3)
+    problem: Annotated[Text, line(200)]
+    ending: Annotated[Text, line(200)]
+    title: Annotated[Text, line(60)]
+
+
+class Page(Reply):
+    text: Annotated[Text, line(240, "[.!?\u3002]'?")]
+    place: Annotated[Text, line(40)]
+
+
+class WritePremise(Value):
+    idea: str
+    names: tuple[str, ...] = ()
+    """Characters that the user brought pictures of."""
+    seed: int
+
+
+class WritePages(Value):
+    story_style: str
+    idea: str
+    premise: Premise
+    so_far: tuple[Page, ...]
+    total: int
+    seed: int
+
+
+class RevisePages(Value):
+    story_style: str
+    idea: str
+    premise: Premise
+    pages: tuple[Page, ...]
+    earlier: tuple[str, ...]
+    feedback: str
+    numbers: tuple[int, ...]
+    seed: int
+
+
+class Pages(Value):
+    pages: tuple[Page, ...]
+
+
+def beats(total: int) -> list[str]:
+    """A name for each page, which gives a story of any length a beginning, a problem and an ending."""
+    if total <= 2:
+        return ["beginning and problem", "ending"][-total:]
+    middle = ["first try", "setback", "new idea", "second try", "surprise", "help", "discovery", "danger"]
+    tries = [middle[i % len(middle)] + f" {i // len(middle) + 1}" * (i >= len(middle)) for i in range(total - 4)]
+    return ["beginning", "problem", *tries, *["solution"] * (total > 3), "ending"]
+
+
+def write_premise(bench: Bench, request: WritePremise) -> Premise:
+    """Invents the title, the cast, the problem and the ending."""
+    kinds = [*lexicon.PEOPLE, *lexicon.SMALL_ANIMALS, *lexicon.OTHER_ANIMALS, *lexicon.LARGE_ANIMALS]
+    wanted = [*request.names, *dict.fromkeys(hit.phrase for hit in hits(request.idea, kinds))][:3]
+
+    def objection(premise: Premise) -> str | None:
+        cast = " ".join(f"{role.category} {role.name} {role.description}" for role in premise.cast)
+        if missing := [word for word in wanted if not hits(cast, [word])]:
+            return f"The cast must include: {', '.join(missing)}."
+        if len({role.name for role in premise.cast}) < len(premise.cast):
+            return "Give each character a different name."
+        return None
+
+    prompt = f"Idea: {request.idea}" + (f"\nUse the names: {', '.join(request.names)}" if request.names else "")
+    return ask(bench, "writer", PREMISE, prompt, Premise, request.seed, objection=objection)
+
+
+def _outline(request: WritePages | RevisePages) -> str:
+    premise = request.premise
+    cast = ", ".join(f"{role.name} the {role.category}" for role in premise.cast)
+    return (
+        f"Form: {request.story_style}\nIdea: {request.idea}\nCast: {cast}\n"
+        f"Problem: {premise.problem}\nEnding: {premise.ending}"
+    )
+
+
+def _pages(reply: Reply) -> list[Page]:
+    return [page for _, page in reply]
+
+
+def write_pages(bench: Bench, request: WritePages) -> Pages:
+    """Writes the next few pages."""
+    names = beats(request.total)[len(request.so_far) :][:PAGES_AT_ONCE]
+    story = " ".join(page.text for page in request.so_far[-PAGES_AT_ONCE:])
+    prompt = _outline(request) + (f"\nSo far: {story}" if story else "") + f"\nWrite: {', '.join(names)}"
+
+    def objection(reply: Reply) -> str | None:
+        texts = [tuple(stems(page.text)) for page in (*request.so_far, *_pages(reply))]
+        if any(texts.count(text) > 1 for text in texts[len(request.so_far) :]):
+            return "Something new must happen on every page."
+        cast = " ".join(role.name for role in request.premise.cast)
+        return None if any(content(cast) & set(text) for text in texts) else "Call the characters by their names."
+
+    shape = form(dict.fromkeys(names, Page))
+    return Pages(pages=tuple(_pages(ask(bench, "writer", PAGES, prompt, shape, request.seed, objection=objection))))
+
+
+def revise_pages(bench: Bench, request: RevisePages) -> Pages:
+    """Rewrites the numbered pages after feedback, with the story and the earlier feedback as the conversation so far."""
+    names = beats(len(request.pages))
+    near = range(max(0, min(request.numbers) - PAGES_AT_ONCE), min(len(names), max(request.numbers) + 2))
+    written = json.dumps({names[i]: request.pages[i].model_dump() for i in near}, ensure_ascii=False)
+    outline = _outline(request) + "".join(f"\nAlso: {feedback}" for feedback in request.earlier)
+    wanted = [names[number - 1] for number in request.numbers]
+
+    def objection(reply: Reply) -> str | None:
+        same = any(page.text == request.pages[n - 1].text for n, page in zip(request.numbers, _pages(reply), strict=True))
+        return "Use new words and new events." if same else None
+
+    prompt = f"Change the story: {request.feedback}\nWrite anew: {', '.join(wanted)}"
+    shape, history = form(dict.fromkeys(wanted, Page)), exchange(outline, written)
+    return Pages(pages=tuple(_pages(ask(bench, "writer", PAGES, prompt, shape, request.seed, history, objection))))

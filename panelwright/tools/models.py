@@ -1,0 +1,60 @@
+"""The one owner of loaded models. It evicts the least recently used when memory passes its budget."""
+
+import gc
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+from panelwright.errors import PanelwrightError, RunFailed
+
+Model = TypeVar("Model")
+
+
+class Models:
+    def __init__(self, budget_gb: float | None = None) -> None:
+        self._budget = budget_gb and budget_gb * 1e9
+        self._loaded: dict[Hashable, tuple[Any, int]] = {}
+
+    def get(self, name: str, load: Callable[..., Model], *arguments: Hashable) -> Model:
+        """Returns `load(*arguments)`, loading it only if it is not at hand. `name` is for messages."""
+        key = (load, arguments)
+        if key not in self._loaded:
+            self._loaded[key] = self._load(name, lambda: load(*arguments))
+        self._loaded[key] = self._loaded.pop(key)
+        model: Model = self._loaded[key][0]
+        return model
+
+    def release(self, load: Callable[..., Any]) -> None:
+        """Lets go of every model of one kind."""
+        self._drop([key for key in self._loaded if isinstance(key, tuple) and key[0] is load])
+
+    def _drop(self, keys: list[Hashable]) -> None:
+        for key in keys:
+            del self._loaded[key]
+        if keys:
+            gc.collect()
+
+    def _load(self, name: str, load: Callable[[], Any]) -> tuple[Any, int]:
+        import torch
+
+        from panelwright.tools import device
+
+        try:
+            try:
+                model = load()
+            except torch.OutOfMemoryError:
+                self._drop(list(self._loaded))
+                model = load()
+        except PanelwrightError:
+            raise
+        except Exception as error:  # loaders raise every kind of error, and each means the same to the user
+            reason = (str(error).strip() or type(error).__name__).splitlines()[0]
+            raise RunFailed(
+                f"Cannot load the model {name}: {reason}\n"
+                "Check its name and your access to the hub. Alternatives: --profile pocket, sd15 or sdxl for "
+                "pictures; --llm with a hub id or a folder, or --llm-url with a server, for language."
+            ) from error
+        size = device.bytes_held(model)
+        room = (self._budget or device.memory() / 2) - size
+        while self._loaded and sum(held for _, held in self._loaded.values()) > room:
+            self._drop([next(iter(self._loaded))])
+        return model, size

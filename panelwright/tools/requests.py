@@ -1,0 +1,95 @@
+"""The requests and results of the picture tools."""
+
+from panelwright.tools.briefs import Fault, Prompt, Staging, Target
+from panelwright.values import Box, File, Value
+
+
+class Nothing(Value):
+    pass
+
+
+class Weights(Value):
+    hash: str
+
+
+class Picture(Value):
+    file: File
+
+
+class DrawSheet(Value):
+    prompt: Prompt
+    label: str | None
+    """What to find in it; a place's plate has nothing to find."""
+    size: tuple[int, int]
+    seed: int
+
+
+class LearnConcept(Value):
+    sheet: File
+    text: str
+    mark: str
+    word: str
+    label: str | None
+    weights: str
+    seed: int
+
+
+class Learned(Value):
+    file: File
+    first_loss: float
+    last_loss: float
+
+
+class MergePanels(Value):
+    panels: tuple[Staging, ...]
+    size: tuple[int, int]
+
+
+class Merged(Value):
+    file: File
+    boxes: dict[str, Box]
+
+
+class MergedPanels(Value):
+    panels: tuple[Merged, ...]
+
+
+class Frame(Value):
+    """A panel, everyone in it, and the one who is to be edited."""
+
+    picture: File
+    cast: tuple[Target, ...]
+    subject: str
+
+
+class GridEdit(Value):
+    frames: tuple[Frame, ...]
+    prompt: Prompt
+    strength: float
+    control_scale: float
+    pin_sheet: bool
+    seed: int
+
+
+class Edited(Value):
+    files: tuple[File, ...]
+    """One for each frame. Where the subject was not found, it is the frame's own picture."""
+    change: float
+    """The mean colour difference (CIE76) inside the masks."""
+
+
+class Inspection(Value):
+    picture: File
+    cast: tuple[Target, ...]
+    plate: File
+    compare_scene: bool
+    cropped: bool
+
+
+class Inspected(Value):
+    faults: tuple[Fault, ...]
+    dismissed: tuple[str, ...]
+    mismatch: dict[str, float]
+    """For each subject, the share of it that disagrees with its sheet; 1 if it is missing."""
+    likeness: float
+    """The cosine between the DINO embeddings of the whole panel and of its cast's sheets."""

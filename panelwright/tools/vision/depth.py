@@ -1,0 +1,28 @@
+"""Depth maps for ControlNet: one channel from 0 to 1, near is bright."""
+
+from collections.abc import Sequence
+
+import torch
+import torch.nn.functional as F
+import transformers
+from PIL import Image
+from torch import Tensor
+
+from panelwright.tools.bench import Bench
+from panelwright.tools.vision.finder import load_network, load_processor
+
+
+class DepthEstimator:
+    def __init__(self, name: str) -> None:
+        self.model = load_network(transformers.AutoModelForDepthEstimation, name)
+        self.processor = load_processor(name)
+
+    def __call__(self, picture: Image.Image) -> Tensor:
+        depth = self.model(**self.processor(picture, return_tensors="pt").to(self.model.device)).predicted_depth
+        depth = F.interpolate(depth[None], picture.size[::-1], mode="bilinear")[0]
+        return (depth - depth.min()) / (depth.max() - depth.min() + 1e-6)
+
+
+def depth_maps(bench: Bench, pictures: Sequence[Image.Image]) -> Tensor:
+    name = bench.profile.vision.depth
+    return torch.stack([bench.models.get(name, DepthEstimator, name)(picture) for picture in pictures])
