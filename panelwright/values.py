@@ -63,7 +63,12 @@ class Box(Value):
 
     def pixels(self, size: tuple[int, int]) -> tuple[int, int, int, int]:
         width, height = size
-        return round(self.left * width), round(self.top * height), round(self.right * width), round(self.bottom * height)
+        return (
+            round(self.left * width),
+            round(self.top * height),
+            round(self.right * width),
+            round(self.bottom * height),
+        )
 
 
 Shot = Literal["wide", "medium", "close-up"]
@@ -113,3 +118,15 @@ class Wording(Value):
     floats: bool = False
     timeless: bool = False
     undrawn: tuple[str, ...] = ()
+
+
+class Fault(Value):
+    """A verified finding. `subject` is None where the fault is nobody's in particular."""
+
+    subject: str | None
+    kind: Literal["missing", "extra", "identity", "gained", "lost", "scene"]
+    problem: str
+    expected: str = ""
+    seen: str = ""
+    region: Box
+    confidence: float

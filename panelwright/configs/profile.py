@@ -66,6 +66,7 @@ class Merge(Value):
 class Grid(Value):
     enabled: bool
     side: Literal[1, 2, 3]
+    edit_strength: float = Field(gt=0, le=1)
     strength: float = Field(gt=0, le=1)
     control_scale: float = Field(ge=0)
 
@@ -100,7 +101,9 @@ class Profile(Value):
 
 
 def overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    nested = {k: overlay(base[k], v) for k, v in changes.items() if isinstance(v, dict) and isinstance(base.get(k), dict)}
+    nested = {
+        k: overlay(base[k], v) for k, v in changes.items() if isinstance(v, dict) and isinstance(base.get(k), dict)
+    }
     return base | changes | nested
 
 

@@ -1,7 +1,5 @@
 """What the picture tools are told about their subjects. Importing this costs nothing, unlike the tools themselves."""
 
-from typing import Literal
-
 from panelwright.values import Box, File, Shot, Value
 
 
@@ -24,8 +22,7 @@ class Target(Value):
     id: str
     name: str
     label: str
-    sheet: File
-    holding: str | None = None
+    sheet: File | None
     holding_label: str | None = None
     box: Box | None = None
 
@@ -51,13 +48,3 @@ class Staging(Value):
     shot: Shot
     figures: tuple[Figure, ...]
     seed: int
-
-
-class Fault(Value):
-    subject: str | None
-    kind: Literal["missing", "extra", "identity", "gained", "lost", "scene"]
-    problem: str
-    expected: str = ""
-    seen: str = ""
-    region: Box
-    confidence: float

@@ -23,10 +23,6 @@ class Models:
         model: Model = self._loaded[key][0]
         return model
 
-    def release(self, load: Callable[..., Any]) -> None:
-        """Lets go of every model of one kind."""
-        self._drop([key for key in self._loaded if isinstance(key, tuple) and key[0] is load])
-
     def _drop(self, keys: list[Hashable]) -> None:
         for key in keys:
             del self._loaded[key]
@@ -35,9 +31,14 @@ class Models:
 
     def _load(self, name: str, load: Callable[[], Any]) -> tuple[Any, int]:
         import torch
+        import transformers
 
         from panelwright.tools import device
 
+        # Downloads keep their progress bars; reading a file from disk needs none.
+        transformers.logging.set_tqdm_hook(
+            lambda bar, arguments, keywords: bar(*arguments, **keywords | {"disable": True})
+        )
         try:
             try:
                 model = load()

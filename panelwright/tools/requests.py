@@ -1,7 +1,7 @@
 """The requests and results of the picture tools."""
 
-from panelwright.tools.briefs import Fault, Prompt, Staging, Target
-from panelwright.values import Box, File, Value
+from panelwright.tools.briefs import Prompt, Staging, Target
+from panelwright.values import Box, Fault, File, Value
 
 
 class Nothing(Value):
@@ -30,7 +30,6 @@ class LearnConcept(Value):
     mark: str
     word: str
     label: str | None
-    weights: str
     seed: int
 
 
@@ -67,7 +66,8 @@ class GridEdit(Value):
     prompt: Prompt
     strength: float
     control_scale: float
-    pin_sheet: bool
+    pinned: File | None = None
+    """A sheet that joins the grids and is never changed."""
     seed: int
 
 
@@ -82,7 +82,7 @@ class Inspection(Value):
     picture: File
     cast: tuple[Target, ...]
     plate: File
-    compare_scene: bool
+    relit: bool
     cropped: bool
 
 

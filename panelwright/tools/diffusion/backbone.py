@@ -51,5 +51,11 @@ class Backbone(Protocol):
 def backbone(bench: Bench) -> Backbone:
     settings = bench.profile.diffusion
     return bench.models.get(
-        settings.model, UNetBackbone, settings.family, settings.model, settings.variant, settings.vae, settings.controlnet
+        settings.model,
+        UNetBackbone,
+        settings.family,
+        settings.model,
+        settings.variant,
+        settings.vae,
+        settings.controlnet,
     )

@@ -53,7 +53,9 @@ def figure_branches(bench: Bench, painter: Painter, panels: Sequence[Staging]) -
         if not todo:
             break
         seeds = [derive_seed(figures[i][0].seed, take) for i in todo]
-        for i, picture in zip(todo, painter.draw([figures[i][0].alone for i in todo], seeds, (size, size)), strict=True):
+        for i, picture in zip(
+            todo, painter.draw([figures[i][0].alone for i in todo], seeds, (size, size)), strict=True
+        ):
             cutout = _cut(bench, picture, *figures[i])
             if i not in best or cutout.score > best[i].score:
                 best[i] = cutout

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 import torch
 import torch.nn.functional as F
-from PIL import Image
+from PIL import Image, ImageOps
 from skimage.color import deltaE_cie76, rgb2lab
 from torch import Tensor
 
@@ -43,7 +43,9 @@ def regroup(count: int, side: int, rng: random.Random) -> list[int]:
     return [order[index % count] for index in range(math.ceil(count / side**2) * side**2)]
 
 
-def denoise_in_grids(painter: Painter, original: Tensor, mask: Tensor, depth: Tensor, side: int, edit: GridEdit) -> Tensor:
+def denoise_in_grids(
+    painter: Painter, original: Tensor, mask: Tensor, depth: Tensor, side: int, edit: GridEdit
+) -> Tensor:
     rng, levels = random.Random(edit.seed), schedule.last(painter.levels, edit.strength)
     epsilon = schedule.noise_like(original, [derive_seed(edit.seed, row) for row in range(len(original))])
     latents = schedule.add_noise(original, epsilon, levels[0])
@@ -53,7 +55,9 @@ def denoise_in_grids(painter: Painter, original: Tensor, mask: Tensor, depth: Te
         clean = painter.estimate(grids, now, [edit.prompt] * len(grids), tile(depth[order], side), edit.control_scale)
         clean = untile(clean, side)[[order.index(row) for row in range(len(latents))]]
         # Latent blending: outside the mask, every step lands on the noised original.
-        latents = torch.lerp(schedule.add_noise(original, epsilon, then), schedule.step(latents, clean, now, then), mask)
+        latents = torch.lerp(
+            schedule.add_noise(original, epsilon, then), schedule.step(latents, clean, now, then), mask
+        )
     return latents
 
 
@@ -101,9 +105,8 @@ def edit_in_grids(bench: Bench, request: GridEdit) -> Edited:
         return Edited(files=tuple(files), change=0)
     crops = [cell.crop(cell.picture, size) for cell in cells.values()]
     regions = [np.array(cell.crop(Image.fromarray(cell.mask).convert("L"), size)) > 127 for cell in cells.values()]
-    if request.pin_sheet:
-        sheet = next(target.sheet for target in request.frames[0].cast if target.id == request.frames[0].subject)
-        crops.append(bench.picture(sheet).resize((size, size), Image.Resampling.LANCZOS))
+    if request.pinned:
+        crops.append(ImageOps.pad(bench.picture(request.pinned), (size, size), color="white"))
         regions.append(np.zeros((size, size), bool))
     with painting(bench, [request.prompt]) as painter:
         original = painter.backbone.encode(crops)

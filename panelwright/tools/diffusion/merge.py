@@ -33,13 +33,17 @@ def merge(scene: Image.Image, figures: Sequence[Cutout], boxes: Sequence[Box]) -
     for mask, figure, box in zip(masks, figures, boxes, strict=True):
         left, top, right, bottom = box.pixels(scene.size)
         layer = Image.new("RGBA", scene.size)
-        layer.paste(figure.picture.resize((max(1, right - left), max(1, bottom - top)), Image.Resampling.LANCZOS), (left, top))
+        layer.paste(
+            figure.picture.resize((max(1, right - left), max(1, bottom - top)), Image.Resampling.LANCZOS), (left, top)
+        )
         merged.paste(layer, mask=layer)
         mask[0] = torch.from_numpy(np.array(layer.getchannel("A")) > 127)
     return merged, masks
 
 
-def alternate(painter: Painter, clean: Tensor, seeds: list[int], levels: list[Level], turns: list[list[Turn]]) -> Tensor:
+def alternate(
+    painter: Painter, clean: Tensor, seeds: list[int], levels: list[Level], turns: list[list[Turn]]
+) -> Tensor:
     """Eq. 8: the concepts take turns, one to a step. Each changes only its own region, so none leaks into another."""
     latents = schedule.add_noise(clean, schedule.noise_like(clean, seeds), levels[0])
     for index, (now, then) in enumerate(pairwise(levels)):

@@ -67,7 +67,9 @@ class Painter:
 
     def draw(self, prompts: Sequence[Prompt], seeds: list[int], size: tuple[int, int]) -> list[Image.Image]:
         shape = self.backbone.channels, size[1] // self.backbone.factor, size[0] // self.backbone.factor
-        return self.backbone.decode(self.denoise(schedule.noise(shape, seeds, self.backbone.device), self.levels, prompts))
+        return self.backbone.decode(
+            self.denoise(schedule.noise(shape, seeds, self.backbone.device), self.levels, prompts)
+        )
 
 
 def _adapter(prompt: Prompt) -> str:

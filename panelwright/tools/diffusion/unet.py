@@ -37,7 +37,9 @@ class UNetBackbone:
             self.vae.float()
         self.factor = 2 ** (len(self.vae.config["encoder_block_out_channels" if tiny else "block_out_channels"]) - 1)
         self.channels = int(self.denoiser.config.in_channels)
-        classes = {"": transformers.CLIPTextModel} | ({"_2": transformers.CLIPTextModelWithProjection} if self._xl else {})
+        classes = {"": transformers.CLIPTextModel} | (
+            {"_2": transformers.CLIPTextModelWithProjection} if self._xl else {}
+        )
         self.tokenizers = [transformers.CLIPTokenizer.from_pretrained(self._folder / f"tokenizer{n}") for n in classes]
         self.encoders = nn.ModuleList(
             self._load(kind, self._folder / f"text_encoder{n}", self._variant) for n, kind in classes.items()

@@ -79,5 +79,7 @@ def ask(
         messages = [*history, {"role": "user", "content": f"{prompt}\n{reason}"}]
     if usable is None:
         name = getattr(bench.profile.language, role)
-        raise RunFailed(f"The language model {name} gave no usable reply in {TRIES} tries ({reason}). Try another --llm.")
+        raise RunFailed(
+            f"The language model {name} gave no usable reply in {TRIES} tries ({reason}). Try another --llm."
+        )
     return usable

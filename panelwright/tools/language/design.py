@@ -5,7 +5,7 @@ import random
 from panelwright.tools.bench import Bench
 from panelwright.tools.language import lexicon
 from panelwright.tools.language.ask import ask, form
-from panelwright.tools.language.looks import is_person, read_look
+from panelwright.tools.language.looks import is_person
 from panelwright.tools.language.question import Task
 from panelwright.tools.language.vocabulary import nearest, vocabulary
 from panelwright.tools.language.words import first, listed
@@ -32,8 +32,8 @@ HAIRSTYLES = {
 
 class DesignLook(Value):
     name: str
-    category: str
     description: str
+    look: Look
     taken: tuple[str, ...]
     """Colours that others in the cast already wear."""
     seed: int
@@ -73,10 +73,12 @@ def _open_choices(bench: Bench, look: Look, taken: tuple[str, ...]) -> dict[tupl
 
 def design_look(bench: Bench, request: DesignLook) -> Look:
     """Keeps every trait that the description gives, and chooses those that it leaves open."""
-    look, rng = read_look(request.category, request.description), random.Random(request.seed)
+    look, rng = request.look, random.Random(request.seed)
     if is_person(look.noun):
         if look.noun not in lexicon.PEOPLE:
-            look = look.but(noun=rng.choice(["girl", "boy"] if first(look.noun, lexicon.ANY_CHILD) else ["woman", "man"]))
+            look = look.but(
+                noun=rng.choice(["girl", "boy"] if first(look.noun, lexicon.ANY_CHILD) else ["woman", "man"])
+            )
         # Left to the seed, since a model would follow its stereotypes.
         if not look.trait("skin"):
             look = look.wearing(Trait(part="skin", colour=rng.choice(["light", "tan", "dark"])))

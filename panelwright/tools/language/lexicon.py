@@ -1,6 +1,6 @@
 """Everyday English for what a text says outright. The language model is asked about the rest."""
 
-from panelwright.tools.language.words import listed
+from panelwright.tools.language.words import content, listed
 from panelwright.values import Angle, Light, Mood, Part, Shot
 
 COLOURS = listed("""red orange yellow green blue purple pink brown black white gray blonde golden gold silver violet
@@ -36,6 +36,8 @@ SMALL_ANIMALS = listed("""hamster mouse rat frog toad bird sparrow robin parrot 
     crab snail squirrel hedgehog duck duckling chick owl cat kitten puppy rabbit bunny turtle jellyfish""")
 OTHER_ANIMALS = listed("dog fox wolf pig monkey penguin sheep goat deer octopus snake robot alien monster ghost")
 LARGE_ANIMALS = listed("dragon bear panda lion tiger elephant horse cow giraffe dinosaur whale dolphin giant")
+ANIMALS = SMALL_ANIMALS + OTHER_ANIMALS + LARGE_ANIMALS
+BEINGS = ANIMALS + [word for words in PEOPLE.values() for word in words]
 FLOATERS = listed("butterfly bee fish goldfish whale dolphin jellyfish ghost fairy cloud star kite balloon")
 LARGE_THINGS = listed("boat ship rocket car bicycle bike tent campfire telescope mirror door machine train tree table")
 BODY_PARTS = listed("face eye hand arm head tail wing paw shoulder ear expression foot feet hair smile")
@@ -71,3 +73,8 @@ MOODS: dict[Mood, list[str]] = {
     "angry": listed("angry angrily grumpy furious frustrated annoyed frown argue"),
     "happy": listed("happy happily smile grin proud proudly grateful"),
 }
+
+
+def is_vague(location: str) -> bool:
+    """Whether it only points back at an earlier place, as "room" does."""
+    return content(location) <= content(" ".join(VAGUE_PLACES))

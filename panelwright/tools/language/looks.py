@@ -16,7 +16,7 @@ def person_kind(text: str) -> str | None:
 
 def is_person(noun: str) -> bool:
     return bool(person_kind(noun) or first(noun, lexicon.ANY_CHILD + lexicon.ANY_ADULT)) and not first(
-        noun, lexicon.SMALL_ANIMALS + lexicon.OTHER_ANIMALS + lexicon.LARGE_ANIMALS
+        noun, lexicon.ANIMALS
     )
 
 

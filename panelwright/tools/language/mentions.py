@@ -80,17 +80,23 @@ def clause(text: str, who: str, cast: Sequence[Member]) -> str:
 def strangers(text: str, cast: Sequence[Member]) -> list[str]:
     """Capitalised words that are used as a person's name, or misspell one, and belong to nobody in the cast."""
     known = {word.lower() for member in cast for word in WORD.findall(f"{member.name} {member.category}")}
-    animals = lexicon.SMALL_ANIMALS + lexicon.OTHER_ANIMALS + lexicon.LARGE_ANIMALS
     starts = {mention.start for mention in mentions(text, cast)}
     found = []
     for match in WORD.finditer(text):
         word, before, after = match[0], text[: match.start()], text[match.end() :]
-        if not word.istitle() or word.lower() in known | FUNCTION_WORDS | _TITLES or is_person(word) or first(word, animals):
+        if (
+            not word.istitle()
+            or word.lower() in known | FUNCTION_WORDS | _TITLES
+            or is_person(word)
+            or first(word, lexicon.ANIMALS)
+        ):
             continue
         following = re.match(r" (\w+)", after)
         acts = bool(following and stem(following[1]) in map(stem, lexicon.ANIMATE_VERBS)) and word[-1] != "s"
         paired = after.startswith(" and ") and match.end() + len(" and ") in starts
-        introduced = _BEFORE_A_PERSON.search(re.sub(r"(?i)\b(?:" + "|".join(_TITLES - {"the", "of"}) + r")\.? $", "", before))
+        introduced = _BEFORE_A_PERSON.search(
+            re.sub(r"(?i)\b(?:" + "|".join(_TITLES - {"the", "of"}) + r")\.? $", "", before)
+        )
         misspelt = any(len(name) > 3 for name in difflib.get_close_matches(word.lower(), known, cutoff=0.8))
         if acts or paired or introduced or (misspelt and stem(word) not in map(stem, known)):
             found.append(word)

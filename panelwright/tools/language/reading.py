@@ -12,6 +12,10 @@ from panelwright.tools.language.question import Task
 from panelwright.tools.language.words import WORD, content, first, lookup, stem
 from panelwright.values import Mood, Trait, Value
 
+_FURNISHING = re.compile(
+    r"[,;]| (?:with|full|under|against|near|by|where|that|which|at|filled|lined|covered|surrounded|bordered|decorated|"
+    r"crowned|sprinkled|bathed|overlooking|bustling|made) "
+)
 ACTION = Task(
     "Say in a few words what one character is doing on a page, and name the thing that they hold or use.",
     (
@@ -123,17 +127,23 @@ def read_page(bench: Bench, request: ReadPage) -> Reading:
     return Reading(deeds=tuple(_deed(bench, request, members[who]) for who in _present(bench, request)))
 
 
+def _core(location: str) -> list[str]:
+    """The words that name a place, without those that furnish it: a laboratory "overlooking the park" is no park."""
+    naming = _FURNISHING.split(location)[0]
+    return [stem(word) for word in WORD.findall(naming) if content(word)] or sorted(content(location))
+
+
 def place_page(bench: Bench, request: PlacePage) -> Placing:
     """Decides whether a page happens somewhere that the story has already been."""
-    words = content(request.location) - content(" ".join(lexicon.VAGUE_PLACES))
-    if not words and request.previous:
+    if lexicon.is_vague(request.location) and request.previous:
         return Placing(scene=request.previous, reason="it names no new place")
+    core = _core(request.location)
     latest_first = sorted(request.scenes, key=lambda scene: scene != request.previous)
-    known = {scene: content(request.scenes[scene]) for scene in latest_first}
+    known = {scene: _core(request.scenes[scene]) for scene in latest_first}
     for scene, said in known.items():
-        if words <= said or (said and said <= words):
+        if core == said or (core and said and core[-1] == said[-1] and (set(core) <= set(said) or set(said) <= set(core))):
             return Placing(scene=scene, reason="one description holds the other")
-    for scene in sorted((scene for scene in known if words & known[scene]), key=lambda s: -len(words & known[s]))[:2]:
+    for scene in [scene for scene, said in known.items() if set(core[-1:]) & set(said) or set(said[-1:]) & set(core)][:2]:
         prompt = f"First: {request.scenes[scene]}\nSecond: {request.location}"
         answer = ask(bench, "reader", SAME_PLACE, prompt, form({"answer": ["same", "different"]}), request.seed)
         if dict(answer)["answer"] == "same":

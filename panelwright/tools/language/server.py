@@ -46,7 +46,10 @@ class ServerChat:
         options = {
             "temperature": task.temperature,
             "seed": seed,
-            "response_format": {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema, "strict": True}},
+            "response_format": {
+                "type": "json_schema",
+                "json_schema": {"name": "reply", "schema": schema, "strict": True},
+            },
         }
         try:
             message = self._complete([system, *rest], options).choices[0].message

@@ -63,7 +63,9 @@ class Embedder:
         from transformers import AutoModel, AutoTokenizer
 
         self.tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        self.model = AutoModel.from_pretrained(name, use_safetensors=True, trust_remote_code=False).requires_grad_(False)
+        self.model = AutoModel.from_pretrained(name, use_safetensors=True, trust_remote_code=False).requires_grad_(
+            False
+        )
         self.embed = functools.lru_cache(64)(self._embed)
 
     def _embed(self, texts: Sequence[str]) -> Any:

@@ -50,7 +50,11 @@ def _drawable(trait: Trait, kind: str, world: Vocabulary) -> Trait | None:
         colour = known(trait.colour, world.colours)
         return trait.but(colour=colour) if colour and kind in world.coats else None
     person = kind in lexicon.PEOPLE
-    if kind in world.undressed or trait.part == "other" or (trait.part in ("hair", "skin", "beard", "bottom") and not person):
+    if (
+        kind in world.undressed
+        or trait.part == "other"
+        or (trait.part in ("hair", "skin", "beard", "bottom") and not person)
+    ):
         return None
     if trait.part == "skin":
         return trait.but(colour=known(trait.colour, world.skins) or "tan")
@@ -73,7 +77,12 @@ def word_character(bench: Bench, request: WordCharacter) -> Wording:
             undrawn.append(f"{look.noun} (drawn as {kind})")
         drawn = {trait: _drawable(trait, kind, world) for trait in look.traits}
         for trait, near in drawn.items():
-            if near is None or (trait.colour and near.colour != trait.colour) or not first(trait.item or "-", [near.item]) and trait.item:
+            if (
+                near is None
+                or (trait.colour and near.colour != trait.colour)
+                or not first(trait.item or "-", [near.item])
+                and trait.item
+            ):
                 undrawn.append(str(trait) + (f" (drawn as {near})" if near else ""))
         look = Look(noun=kind, traits=tuple(filter(None, drawn.values())))
     text = looks.describe(look, request.mark)
@@ -108,7 +117,11 @@ def word_style(bench: Bench, request: WordStyle) -> Wording:
 def _open_poses(request: WordPage) -> Poses:
     poses, standing = [], None
     for deed in request.deeds:
-        held = deed.thing if first(deed.action, lexicon.HOLDING) and not first(deed.thing or "", lexicon.LARGE_THINGS) else None
+        held = (
+            deed.thing
+            if first(deed.action, lexicon.HOLDING) and not first(deed.thing or "", lexicon.LARGE_THINGS)
+            else None
+        )
         standing = standing or (None if held else deed.thing)
         poses.append(Pose(who=deed.who, words=deed.action, holding=held))
     return Poses(poses=tuple(poses), standing_prop=standing or first(request.page, lexicon.LARGE_THINGS), undrawn=())

@@ -125,7 +125,7 @@ def beats(total: int) -> list[str]:
 
 def write_premise(bench: Bench, request: WritePremise) -> Premise:
     """Invents the title, the cast, the problem and the ending."""
-    kinds = [*lexicon.PEOPLE, *lexicon.SMALL_ANIMALS, *lexicon.OTHER_ANIMALS, *lexicon.LARGE_ANIMALS]
+    kinds = [*lexicon.PEOPLE, *lexicon.ANIMALS]
     wanted = [*request.names, *dict.fromkeys(hit.phrase for hit in hits(request.idea, kinds))][:3]
 
     def objection(premise: Premise) -> str | None:
@@ -179,7 +179,9 @@ def revise_pages(bench: Bench, request: RevisePages) -> Pages:
     wanted = [names[number - 1] for number in request.numbers]
 
     def objection(reply: Reply) -> str | None:
-        same = any(page.text == request.pages[n - 1].text for n, page in zip(request.numbers, _pages(reply), strict=True))
+        same = any(
+            page.text == request.pages[n - 1].text for n, page in zip(request.numbers, _pages(reply), strict=True)
+        )
         return "Use new words and new events." if same else None
 
     prompt = f"Change the story: {request.feedback}\nWrite anew: {', '.join(wanted)}"

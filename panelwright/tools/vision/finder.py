@@ -50,11 +50,14 @@ class SegmenterFinder:
     def __init__(self, name: str) -> None:
         self.model = load_network(transformers.AutoModelForSemanticSegmentation, name)
         self.processor = load_processor(name)
-        self._classes = {label: index for index, label in self.model.config.id2label.items()}
+        ids = {label: index for index, label in self.model.config.id2label.items()}
+        # A config may list groups of classes that the model cannot be trusted to tell apart.
+        alike = {label: group for group in getattr(self.model.config, "alike", ()) for label in group}
+        self._classes = {label: [ids[one] for one in alike.get(label, [label])] for label in ids}
 
     def _chances(self, picture: Image.Image, labels: Sequence[str]) -> Any:
         chances = self.model(**self.processor(picture, return_tensors="pt").to(self.model.device)).logits.softmax(1)
-        wanted = chances[:, [0, *(self._classes[label] for label in labels)]]
+        wanted = torch.stack([chances[:, 0], *(chances[:, self._classes[label]].sum(1) for label in labels)], 1)
         return F.interpolate(wanted, picture.size[::-1], mode="bilinear")[0].cpu().numpy()
 
     def outline(self, picture: Image.Image, label: str) -> Mask:
@@ -119,7 +122,9 @@ class GroundedFinder:
 def finder(bench: Bench) -> Finder:
     vision = bench.profile.vision
     if vision.detector:
-        return bench.models.get(f"{vision.detector} with {vision.segmenter}", GroundedFinder, vision.detector, vision.segmenter)
+        return bench.models.get(
+            f"{vision.detector} with {vision.segmenter}", GroundedFinder, vision.detector, vision.segmenter
+        )
     return bench.models.get(vision.segmenter, SegmenterFinder, vision.segmenter)
 
 

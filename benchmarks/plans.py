@@ -1,0 +1,41 @@
+"""Seeded plans for the benchmarks: two characters, six pages, and a room that recurs."""
+
+import random
+from typing import Any
+
+from training import world
+
+NAMES = ["Ada", "Bram", "Cleo", "Dev", "Esme", "Finn", "Gus", "Hana", "Ivo", "Juno", "Kit", "Lulu"]
+POSES = {
+    "standing": "standing",
+    "walking": "strolling",
+    "running": "running",
+    "waving": "waving",
+    "cheering": "dancing",
+    "jumping": "jumping",
+    "pointing": "pointing",
+    "sitting": "sitting",
+    "holding": "carrying a {thing}",
+}
+
+
+def plan(seed: int) -> tuple[dict[str, Any], list[dict[str, str]]]:
+    """The plan, whose descriptions leave half of each look unsaid, and the pose meant for each name on each page."""
+    rng = random.Random(seed)
+    cast: dict[str, world.Character] = {}
+    for name, kinds in zip(rng.sample(NAMES, 2), (world.PEOPLE, world.ANIMALS), strict=True):
+        while (who := world.random_character(rng)).kind not in kinds:
+            pass
+        cast[name] = who
+    room, outside = rng.choice(list(world.INDOORS)), rng.choice(list(world.OUTDOORS))
+    thing = rng.choice(list(world.HELD))
+    pages, poses = [], []
+    for place in (room, room, outside, outside, room, room):
+        meant = dict(zip(cast, rng.sample(list(POSES), 2), strict=True))
+        action = " while ".join(f"{name} is {POSES[pose].format(thing=thing)}" for name, pose in meant.items())
+        pages.append({"Image_Prompt": f"{action}.", "Location_Description": place})
+        poses.append(meant)
+    characters = [
+        {"Name": name, "Category": who.kind, "Description": world.describe(who, rng, 0.5)} for name, who in cast.items()
+    ]
+    return {"Main Characters": characters, "Story": pages}, poses

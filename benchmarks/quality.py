@@ -1,0 +1,119 @@
+"""Scores whole runs on the pocket profile: `python -m benchmarks.quality OUT --seeds 100 101 --arm default`.
+
+Finished projects in OUT are scored without being drawn again. Every appearance that fails is put in failures.png.
+"""
+
+import argparse
+import json
+from collections import defaultdict
+from itertools import combinations
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw
+from skimage.color import rgb2lab
+
+from benchmarks import judge
+from benchmarks.plans import plan
+from panelwright import Project
+from panelwright.tools.models import Models
+from panelwright.tools.vision.finder import SegmenterFinder
+from panelwright.values import Box
+from training.traits import crop
+
+VAGUE = "[concepts]\nspell_out_looks = false\n"
+UNAIDED = "[grid]\nenabled = false\n[loop]\nrounds = 0\n"
+ARMS = {"default": "", "merge-only": UNAIDED, "concepts-on": VAGUE + UNAIDED, "concepts-off": VAGUE + "enabled = false\n" + UNAIDED}
+Scores = dict[str, list[float]]
+
+
+def _run(out: Path, arm: str, seed: int, models: Models) -> Project:
+    folder = out / f"{arm}-{seed}"
+    if not folder.exists():
+        (out / f"{seed}.json").write_text(json.dumps(plan(seed)[0]))
+        (out / f"{arm}.toml").write_text(f'extends = "pocket"\n{ARMS[arm]}')
+        Project.create(folder, plan=out / f"{seed}.json", profile=str(out / f"{arm}.toml"), seed=seed)
+    project = Project(folder, models)
+    project.run()
+    return project
+
+
+def _sheet_edges(sheet: Image.Image) -> judge.Edges:
+    """A sheet's ground is plain, so its figure is whatever differs from the corner."""
+    pixels = np.asarray(sheet).astype(int)
+    rows, columns = (np.abs(pixels - pixels[2, 2]).sum(2) > 24).nonzero()
+    return columns.min(), rows.min(), columns.max(), rows.max()
+
+
+def _silhouette(finder: SegmenterFinder, picture: Image.Image, box: Box) -> NDArray[np.bool_]:
+    """The figure's mask, scaled to one height and centred, so that neither size nor place counts as a change of pose."""
+    masks = [np.zeros(picture.size[::-1], bool), *(found.mask for found in finder.find(picture, []))]
+    figure = Image.fromarray(np.any(masks, axis=0)).crop(box.pixels(picture.size))
+    figure = figure.resize((round(64 * figure.width / figure.height), 64))
+    canvas = Image.new("1", (192, 64))
+    canvas.paste(figure, ((192 - figure.width) // 2, 0))
+    return np.asarray(canvas)
+
+
+def _room_colour(picture: Image.Image, boxes: list[Box]) -> NDArray[np.float64]:
+    """The median colour of the wall: the upper half, less the figures' boxes."""
+    wall = np.ones(picture.size[::-1], bool)
+    wall[picture.height // 2 :] = False
+    for left, top, right, bottom in (box.pixels(picture.size) for box in boxes):
+        wall[top:bottom, left:right] = False
+    return np.asarray(np.median(rgb2lab(np.asarray(picture))[wall], axis=0))
+
+
+def score(project: Project, seed: int, scores: Scores, failures: list[Image.Image], finder: SegmenterFinder) -> None:
+    story, silhouettes, walls = project.story, defaultdict(list), []
+    for panel, meant in zip(story.panels, plan(seed)[1], strict=True):
+        picture = Image.open(project.folder / str(panel.image))
+        boxes = {a.subject: a.box for a in panel.appearances if a.box}
+        for who in story.characters:
+            sheet = Image.open(project.folder / str(story.sheets[who.id].picture))
+            edges = boxes[who.id].pixels(picture.size) if who.id in boxes else (0, 0, 8, 8)
+            seen = judge.read(picture, edges)
+            wrong = judge.disagreements(judge.read(sheet, _sheet_edges(sheet)), seen)
+            scores["on model"].append(not wrong)
+            scores["pose as written"].append(seen["pose"] == meant[who.name])
+            scores["the Auditor passes"].append(all(finding.subject != who.id for finding in panel.findings))
+            if who.id in boxes:
+                silhouettes[who.id].append(_silhouette(finder, picture, boxes[who.id]))
+            if wrong:
+                pair = Image.new("RGB", (256, 144), "white")
+                pair.paste(crop(sheet, _sheet_edges(sheet)))
+                pair.paste(crop(picture, edges), (128, 0))
+                ImageDraw.Draw(pair).text((2, 130), f"{seed} {panel.id} {'; '.join(wrong)}", "black")
+                failures.append(pair)
+        if panel.location == story.panels[0].location:
+            walls.append(_room_colour(picture, list(boxes.values())))
+    scores["room drift"] += [float(np.linalg.norm(a - b)) for a, b in combinations(walls, 2)]
+    scores["silhouette overlap"] += [
+        (a & b).sum() / max(1, (a | b).sum()) for own in silhouettes.values() for a, b in combinations(own, 2)
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--seeds", type=int, nargs="+", required=True)
+    parser.add_argument("--arm", choices=ARMS, default="default")
+    options = parser.parse_args()
+    options.out.mkdir(parents=True, exist_ok=True)
+    models, finder = Models(), SegmenterFinder("package:pocket/finder")
+    scores: Scores = defaultdict(list)
+    failures: list[Image.Image] = []
+    for seed in options.seeds:
+        score(_run(options.out, options.arm, seed, models), seed, scores, failures, finder)
+    for name, values in scores.items():
+        print(f"{options.arm}: {name}: {fmean(values):.3f} (n = {len(values)})")
+    page = Image.new("RGB", (256 * 5, 144 * (len(failures) // 5 + 1)), "white")
+    for index, pair in enumerate(failures):
+        page.paste(pair, (index % 5 * 256, index // 5 * 144))
+    page.save(options.out / f"{options.arm}-failures.png")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,3 @@
+from panelwright.cli import main
+
+raise SystemExit(main())

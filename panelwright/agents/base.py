@@ -1,0 +1,116 @@
+"""What the eight agents share, and the only place besides the orchestrator that knows AutoGen."""
+
+import time
+from collections.abc import Sequence
+from typing import Any, ClassVar, Literal
+
+from autogen_agentchat.agents import BaseChatAgent
+from autogen_agentchat.base import Response
+from autogen_agentchat.messages import BaseChatMessage, StructuredMessage
+from autogen_core import CancellationToken
+from autogen_core.tools import FunctionTool
+
+from panelwright.agents.executor import Executor
+from panelwright.agents.turns import AgentName, Assignment
+from panelwright.memory.records import Entry, Feedback, Origin
+from panelwright.memory.story import Story
+from panelwright.tools.catalogue import Request, Result, Tool
+from panelwright.values import File, Value, derive_seed, files_in
+
+
+class Report(Value):
+    """An agent's answer to an assignment. What it made is in the store."""
+
+    ids: tuple[str, ...]
+    decisions: tuple[Entry, ...]
+
+
+class Agent(BaseChatAgent):
+    role: ClassVar[AgentName]
+    tools: ClassVar[tuple[Tool[Any, Any], ...]]
+
+    def __init__(self, executor: Executor) -> None:
+        super().__init__(self.role, self.__doc__ or "")
+        self.executor, self.store, self.profile = executor, executor.store, executor.profile
+        self.failure: Exception | None = None
+        """AutoGen would flatten an exception into text, so it waits here for the orchestrator."""
+        self._functions = {tool: self._function_tool(tool) for tool in self.tools}
+        self._decisions: list[Entry] = []
+
+    async def work(self, assignment: Assignment) -> None:
+        raise NotImplementedError
+
+    @property
+    def produced_message_types(self) -> Sequence[type[BaseChatMessage]]:
+        return [StructuredMessage[Report]]
+
+    async def on_messages(self, messages: Sequence[BaseChatMessage], cancellation_token: CancellationToken) -> Response:
+        message = messages[-1]
+        assert isinstance(message, StructuredMessage)
+        assignment: Assignment = message.content
+        self._decisions = []
+        self.store.record(
+            Entry(agent=self.role, kind="assignment", text=assignment.task, inputs={"ids": assignment.ids})
+        )
+        try:
+            await self.work(assignment)
+        except Exception as error:
+            self.failure = error
+        report = Report(ids=assignment.ids, decisions=tuple(self._decisions))
+        return Response(chat_message=StructuredMessage[Report](source=self.name, content=report))
+
+    async def on_reset(self, cancellation_token: CancellationToken) -> None:
+        """Agents keep no state of their own."""
+
+    def _function_tool(self, tool: Tool[Request, Result]) -> FunctionTool:
+        async def call(request: Request) -> Any:
+            began = time.monotonic()
+            result, reused = await self.executor.run(tool, request)
+            entry = Entry(
+                agent=self.role,
+                kind="call",
+                text=tool.name,
+                inputs=request.model_dump(mode="json"),
+                result=result.model_dump(mode="json"),
+                seconds=round(time.monotonic() - began, 2),
+                reused=reused,
+                pictures=tuple(name for name in files_in(result) if name.endswith(".png")),
+            )
+            self.store.record(entry)
+            return result
+
+        call.__annotations__["request"] = tool.request
+        return FunctionTool(call, tool.purpose, tool.name)
+
+    async def call(self, tool: Tool[Request, Result], request: Request) -> Result:
+        result: Result = await self._functions[tool].run_json({"request": request.model_dump()}, CancellationToken())
+        return result
+
+    @property
+    def story(self) -> Story:
+        return self.store.story
+
+    def seed(self, *parts: object) -> int:
+        return derive_seed(self.story.brief.seed, self.role, *parts)
+
+    def decide(
+        self,
+        story: Story,
+        text: str,
+        *,
+        kind: Literal["decision", "question"] = "decision",
+        answers: Feedback | None = None,
+    ) -> None:
+        """Commits the story together with the reason for it."""
+        before = set(files_in(self.story))
+        pictures = tuple(name for name in files_in(story) if name.endswith(".png") and name not in before)
+        entry = Entry(agent=self.role, kind=kind, text=text, pictures=pictures)
+        self._decisions.append(entry)
+        if story == self.story:
+            self.store.record(entry, answers=answers)
+        else:
+            self.store.commit(story, entry, undoable=answers.text if answers else None, answers=answers)
+
+    def trace(self, file: File, parent: File | None, prompt: str, seed: int) -> None:
+        model = self.profile.diffusion.model
+        self.store.trace(Origin(file=file, parent=parent, agent=self.role, prompt=prompt, seed=seed, model=model))

@@ -1,0 +1,91 @@
+"""The `panelwright` command: its arguments and its exit codes."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from panelwright.errors import PanelwrightError
+
+ON_A_PROJECT = {
+    "feedback": "direct a running or finished story in plain words",
+    "resume": "go on after a stop, a failure or a review",
+    "undo": "go back to before the last feedback or repair",
+    "audit": "check every panel against its sheets",
+    "repair": "audit, and mend what is found",
+    "show": "print the story and its open findings",
+    "transcript": "print what each agent did, and why",
+    "export": "write a contact sheet",
+}
+
+
+def _reference(text: str) -> tuple[str, Path]:
+    name, _, path = text.partition("=")
+    if not name.strip() or not path:
+        raise argparse.ArgumentTypeError(f'takes NAME=PICTURE, not "{text}"')
+    return name.strip(), Path(path).expanduser()
+
+
+def parser() -> argparse.ArgumentParser:
+    root = argparse.ArgumentParser(
+        prog="panelwright", description="Turns a one-line idea into a consistent storyboard."
+    )
+    commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    new = commands.add_parser("new", help="make a storyboard from an idea or a plan")
+    new.add_argument("idea", nargs="?", help="the story, in a line")
+    new.add_argument("--from", dest="plan", type=Path, metavar="FILE", help="a JSON plan, in place of an idea")
+    new.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder for the project")
+    new.add_argument("--panels", type=int, metavar="N", help="how many panels (default: 6)")
+    new.add_argument("--style", metavar="TEXT", help='how it looks, such as "pencil sketch"')
+    new.add_argument(
+        "--story-style", default="picture book", metavar="TEXT", help="how it is told (default: %(default)s)"
+    )
+    new.add_argument(
+        "--profile", metavar="NAME", help="pocket, sd15, sdxl or a TOML file (default: to suit the machine)"
+    )
+    new.add_argument("--seed", type=int, default=0, metavar="N", help="the same seed gives the same story (default: 0)")
+    new.add_argument(
+        "--reference",
+        type=_reference,
+        action="append",
+        default=[],
+        metavar="NAME=PICTURE",
+        help="your own sheet for a character, prop or place",
+    )
+    new.add_argument("--aspect", default="1:1", metavar="W:H", help="the panels' shape (default: %(default)s)")
+    new.add_argument("--review", action="store_true", help="wait for you after the plan and after the sheets")
+    others = {name: commands.add_parser(name, help=text, description=text) for name, text in ON_A_PROJECT.items()}
+    for command in others.values():
+        command.add_argument("folder", type=Path, metavar="DIR")
+    for command in (new, others["resume"]):
+        command.add_argument("--llm", metavar="MODEL", help="a hub id, a folder, or a model on the server")
+        command.add_argument("--llm-url", metavar="URL", help="an OpenAI-compatible server")
+    others["feedback"].add_argument("text", metavar="TEXT")
+    others["transcript"].add_argument("--json", action="store_true", help="every input and result, in full")
+    others["export"].add_argument("file", type=Path, metavar="FILE", help="a .png file")
+    others["export"].add_argument("--force", action="store_true", help="replace the file if it exists")
+    return root
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = parser().parse_args(arguments)
+    for library in ("TRANSFORMERS", "DIFFUSERS", "HF_HUB"):
+        os.environ.setdefault(f"{library}_VERBOSITY", "error")
+    from panelwright import commands
+    from panelwright.formats.text import printable
+
+    try:
+        code: int = getattr(commands, options.command)(options) or 0
+    except PanelwrightError as error:
+        print(printable(str(error)), file=sys.stderr)
+        return error.exit_code
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        print(f"{error}. Check the disk and its permissions; finished work is kept.", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return code

@@ -1,0 +1,9 @@
+"""Input past these is refused before any work starts."""
+
+PANELS = 200
+CAST = 24
+TEXT = 2_000
+"""Characters in an idea, a page, a description or a piece of feedback."""
+PLAN_BYTES = 500_000
+PICTURE_PIXELS = 50_000_000
+ASPECT = 3

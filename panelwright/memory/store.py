@@ -1,0 +1,216 @@
+"""A project's folder: a SQLite database, files named by their content, and `storyboard.json`. Nothing is overwritten."""
+
+import json
+import os
+import sqlite3
+import tempfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from panelwright.errors import Busy, Mistake, RunFailed
+from panelwright.memory.records import Entry, Feedback, Origin
+from panelwright.memory.story import Status, Story
+from panelwright.memory.view import FORMAT, storyboard
+from panelwright.values import File, file_name
+
+DATABASE = "project.sqlite"
+SCHEMA = f"""
+CREATE TABLE revisions (id INTEGER PRIMARY KEY, undo_to INTEGER REFERENCES revisions, note TEXT, story BLOB NOT NULL);
+CREATE TABLE calls (key TEXT PRIMARY KEY, result TEXT NOT NULL);
+CREATE TABLE origins (file TEXT PRIMARY KEY, origin TEXT NOT NULL);
+CREATE TABLE transcript (id INTEGER PRIMARY KEY, entry TEXT NOT NULL);
+CREATE TABLE inbox (id INTEGER PRIMARY KEY, text TEXT NOT NULL, read INTEGER NOT NULL DEFAULT 0);
+CREATE TABLE run (status TEXT NOT NULL);
+INSERT INTO run VALUES ('running');
+PRAGMA user_version = {FORMAT};
+"""
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """A reader sees the old file or the new one, and a crash leaves one of them whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
+        with (Path(scratch) / "new").open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        (Path(scratch) / "new").replace(path)
+
+
+def _pack(story: Story) -> bytes:
+    return zlib.compress(story.model_dump_json().encode(), 1)
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._cached: tuple[int, Story] | None = None
+        if not (folder / DATABASE).is_file():
+            raise Mistake(f"{folder} holds no project. Start one with: panelwright new")
+        [(version,)] = self._query("PRAGMA user_version")
+        if version != FORMAT:
+            raise Mistake(f"{folder} has format {version}, and this Panelwright reads format {FORMAT}. Upgrade it.")
+
+    @staticmethod
+    def check_vacant(folder: Path) -> None:
+        if (folder / DATABASE).exists():
+            raise Mistake(f"{folder} already holds a project. Choose another --out, or go on with: panelwright resume")
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise Mistake(f"{folder} is not an empty folder. Choose another --out.")
+
+    @classmethod
+    def create(cls, folder: Path, story: Story, files: dict[File, bytes], entries: Iterable[Entry] = ()) -> "Store":
+        """The database appears whole or not at all."""
+        cls.check_vacant(folder)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise Mistake(f"Cannot make the folder {folder}: {error.strerror}. Choose another --out.") from None
+        with _lock(folder), closing(sqlite3.connect(":memory:")) as database:
+            if (folder / DATABASE).exists():
+                cls.check_vacant(folder)
+            database.executescript(SCHEMA)
+            database.execute("INSERT INTO revisions (story) VALUES (?)", [_pack(story)])
+            database.executemany("INSERT INTO transcript (entry) VALUES (?)", [[e.model_dump_json()] for e in entries])
+            database.commit()
+            for name, data in files.items():
+                write_atomically(folder / name, data)
+            write_atomically(folder / DATABASE, database.serialize())
+            store = cls(folder)
+            store.publish()
+        return store
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Holds the operating system's lock, which ends with the process however that ends."""
+        with _lock(self.folder):
+            yield
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self.folder / DATABASE, timeout=30)) as database, database:
+                yield database
+        except sqlite3.DatabaseError as error:
+            raise RunFailed(
+                f"Cannot use {self.folder / DATABASE}: {error}. Check the disk, or restore a copy."
+            ) from error
+
+    def _query(self, sql: str, *values: object) -> list[Any]:
+        with self._transaction() as database:
+            return database.execute(sql, values).fetchall()
+
+    def _revision(self, revision: int) -> Story:
+        [(packed,)] = self._query("SELECT story FROM revisions WHERE id = ?", revision)
+        return Story.model_validate_json(zlib.decompress(packed))
+
+    @property
+    def story(self) -> Story:
+        [(head,)] = self._query("SELECT max(id) FROM revisions")
+        if self._cached is None or self._cached[0] != head:
+            self._cached = head, self._revision(head)
+        return self._cached[1]
+
+    def commit(
+        self, story: Story, entry: Entry, *, undoable: str | None = None, answers: Feedback | None = None
+    ) -> None:
+        """Stores a revision with the decision behind it. `undoable` names a change of the user's, to go back before."""
+        with self._transaction() as database:
+            database.execute(
+                "INSERT INTO revisions (undo_to, note, story) SELECT iif(?1 IS NULL, undo_to, id), coalesce(?1, note), ?2 "
+                "FROM revisions ORDER BY id DESC LIMIT 1",
+                (undoable, _pack(story)),
+            )
+            self._record(database, entry, answers)
+        self.publish()
+
+    def undo(self) -> str:
+        """Goes back to before the user's last change, as a new revision, and returns that change's name."""
+        [(target, note)] = self._query("SELECT undo_to, note FROM revisions ORDER BY id DESC LIMIT 1")
+        if target is None:
+            raise Mistake("There is no change to undo.")
+        with self._transaction() as database:
+            database.execute(
+                "INSERT INTO revisions (undo_to, note, story) SELECT undo_to, note, story FROM revisions WHERE id = ?",
+                [target],
+            )
+            self._record(database, Entry(agent="user", kind="decision", text=f"Undid: {note}"), None)
+        return str(note)
+
+    @property
+    def status(self) -> Status:
+        status: Status = self._query("SELECT status FROM run")[0][0]
+        return status
+
+    def set_status(self, status: Status) -> None:
+        self._query("UPDATE run SET status = ?", status)
+        self.publish()
+
+    def publish(self) -> None:
+        view = json.dumps(storyboard(self.story, self.status), indent=1, ensure_ascii=False)
+        write_atomically(self.folder / "storyboard.json", view.encode())
+
+    def read(self, name: File) -> bytes:
+        path = self.folder / name
+        data = path.read_bytes() if path.is_file() else b""
+        if file_name(data, "png" if path.suffix == ".png" else "safetensors") != name:
+            raise RunFailed(f"{path} is missing or damaged. Restore it from a copy of the project.")
+        return data
+
+    def recall(self, key: str) -> str | None:
+        return next((result for (result,) in self._query("SELECT result FROM calls WHERE key = ?", key)), None)
+
+    def checkpoint(self, key: str, result: str, files: dict[File, bytes]) -> None:
+        for name, data in files.items():
+            write_atomically(self.folder / name, data)
+        self._query("INSERT OR IGNORE INTO calls VALUES (?, ?)", key, result)
+
+    def trace(self, origin: Origin) -> None:
+        self._query("INSERT OR IGNORE INTO origins VALUES (?, ?)", origin.file, origin.model_dump_json())
+
+    def origin(self, name: File) -> Origin | None:
+        rows = self._query("SELECT origin FROM origins WHERE file = ?", name)
+        return next((Origin.model_validate_json(origin) for (origin,) in rows), None)
+
+    def record(self, entry: Entry, *, answers: Feedback | None = None) -> None:
+        with self._transaction() as database:
+            self._record(database, entry, answers)
+
+    @staticmethod
+    def _record(database: sqlite3.Connection, entry: Entry, answers: Feedback | None) -> None:
+        database.execute("INSERT INTO transcript (entry) VALUES (?)", [entry.model_dump_json()])
+        if answers:
+            database.execute("UPDATE inbox SET read = 1 WHERE id = ?", [answers.id])
+
+    def transcript(self) -> list[Entry]:
+        return [
+            Entry.model_validate_json(entry) for (entry,) in self._query("SELECT entry FROM transcript ORDER BY id")
+        ]
+
+    def post(self, text: str) -> None:
+        """Anyone may leave feedback, with or without the lock."""
+        with self._transaction() as database:
+            database.execute("INSERT INTO inbox (text) VALUES (?)", [text])
+            self._record(database, Entry(agent="user", kind="feedback", text=text), None)
+
+    def unread(self) -> list[Feedback]:
+        rows = self._query("SELECT id, text FROM inbox WHERE NOT read ORDER BY id")
+        return [Feedback(id=number, text=text) for number, text in rows]
+
+
+@contextmanager
+def _lock(folder: Path) -> Iterator[None]:
+    lock = filelock.FileLock(folder / ".lock", blocking=False)
+    try:
+        lock.acquire()
+    except filelock.Timeout:
+        raise Busy(f"{folder} is being worked on by another process. Wait for it, or stop it with Ctrl-C.") from None
+    try:
+        yield
+    finally:
+        lock.release()

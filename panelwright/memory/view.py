@@ -1,0 +1,53 @@
+"""`storyboard.json`: the present state of a story, for other programs to read."""
+
+from typing import Any
+
+from panelwright.memory.story import Status, Story
+
+FORMAT = 1
+
+
+def undrawn(story: Story) -> list[str]:
+    """What the story asks for and the image model could not draw."""
+    notes = [f"Style: {note}" for note in (story.style.undrawn if story.style else ())]
+    names = {scene.id: f"Scene {number}" for number, scene in enumerate(story.scenes, 1)}
+    for sheet in story.sheets.values():
+        if sheet.wording and sheet.wording.undrawn:
+            notes.append(f"{names.get(sheet.id) or story.name(sheet.subject)}: {', '.join(sheet.wording.undrawn)}")
+    notes += [f"Panel {n}: {', '.join(panel.undrawn)}" for n, panel in enumerate(story.panels, 1) if panel.undrawn]
+    return list(dict.fromkeys(notes))
+
+
+def storyboard(story: Story, status: Status) -> dict[str, Any]:
+    pictures = {sheet.id: sheet.picture for sheet in story.sheets.values()}
+    cast = {character.id for character in story.characters}
+    return {
+        "format": FORMAT,
+        "title": story.title,
+        "status": status,
+        "profile": story.brief.setup.name,
+        "seed": story.brief.seed,
+        "characters": [who.model_dump() | {"reference": pictures.get(who.id)} for who in story.characters],
+        "props": [{"id": s.id, "reference": s.picture} for s in story.sheets.values() if s.kind == "prop"],
+        "scenes": [scene.model_dump() | {"reference": pictures.get(scene.id)} for scene in story.scenes],
+        "panels": [
+            {
+                "id": panel.id,
+                "text": panel.text,
+                "scene": panel.scene,
+                "characters": story.cast_of(panel),
+                "image": panel.image,
+                "findings": [
+                    {"character": finding.subject if finding.subject in cast else None} | finding.model_dump()
+                    for finding in panel.findings
+                ],
+                "camera": {"shot": panel.shot, "angle": panel.angle},
+                "light": panel.light,
+                "locked": panel.locked,
+                "appearances": [a.model_dump(exclude={"pending"}) for a in panel.appearances],
+            }
+            for panel in story.panels
+        ],
+        "consistency": {"dino_index": story.dino_index, "on_model": story.on_model},
+        "not_drawn": undrawn(story),
+    }

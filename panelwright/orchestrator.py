@@ -1,0 +1,99 @@
+"""The AutoGen team: whose turn it is, feedback between turns, and stopping."""
+
+import threading
+from collections.abc import Callable, Sequence
+
+from autogen_agentchat.messages import BaseAgentEvent, BaseChatMessage, StructuredMessage
+from autogen_agentchat.teams import SelectorGroupChat
+from autogen_ext.models.replay import ReplayChatCompletionClient
+
+from panelwright.agents.auditor import Auditor
+from panelwright.agents.base import Report
+from panelwright.agents.concept_trainer import ConceptTrainer
+from panelwright.agents.consistency_director import ConsistencyDirector
+from panelwright.agents.executor import Executor
+from panelwright.agents.grid_editor import GridEditor
+from panelwright.agents.merge_renderer import MergeRenderer
+from panelwright.agents.repairer import Repairer
+from panelwright.agents.splitter import Splitter
+from panelwright.agents.story_planner import StoryPlanner
+from panelwright.agents.turns import Assignment, agenda
+from panelwright.errors import Cancelled
+from panelwright.memory.records import Entry
+from panelwright.memory.store import Store
+from panelwright.memory.story import Gate
+from panelwright.progress import Forecast, Progress
+from panelwright.tools.catalogue import LOAD_PAINTER
+from panelwright.tools.models import Models
+from panelwright.tools.requests import Nothing
+
+AGENTS = StoryPlanner, Splitter, ConceptTrainer, MergeRenderer, GridEditor, Auditor, Repairer, ConsistencyDirector
+PAINTERS = ConceptTrainer.role, MergeRenderer.role, GridEditor.role, Repairer.role
+
+
+def _addressee(messages: Sequence[BaseAgentEvent | BaseChatMessage]) -> str:
+    message = messages[-1]
+    assert isinstance(message, StructuredMessage)
+    return str(message.content.agent)
+
+
+class Orchestrator:
+    """Runs one project, whose lock the caller holds. The store is the only state: the team forgets each turn."""
+
+    def __init__(self, store: Store, models: Models, stop: threading.Event, report: Callable[[Progress], None]) -> None:
+        self._store, self._report = store, report
+        self._executor = Executor(store, store.story.brief.setup.profile(), models, stop)
+        self._forecast = Forecast(self._executor.profile)
+        self._agents = {agent.role: agent(self._executor) for agent in AGENTS}
+        self._team = SelectorGroupChat(
+            list(self._agents.values()),
+            # The team demands a model, but the selector always answers first.
+            ReplayChatCompletionClient([]),
+            selector_func=_addressee,
+            allow_repeated_speaker=True,
+            max_turns=1,
+            custom_message_types=[StructuredMessage[Assignment], StructuredMessage[Report]],
+        )
+
+    async def run(self) -> None:
+        """Takes turns until the story is done or waits for the user."""
+        self._store.set_status("running")
+        try:
+            while isinstance(turn := await self._next(), Assignment):
+                await self._take(turn)
+        except Cancelled:
+            self._store.set_status("cancelled")
+            raise
+        except Exception as error:
+            self._store.record(Entry(agent="orchestrator", kind="failure", text=str(error)))
+            self._store.set_status("failed")
+            raise
+        self._store.set_status("waiting" if turn else "done")
+
+    async def _next(self) -> Assignment | Gate | None:
+        executor = self._executor
+        executor.check()
+        turn = next(agenda(self._store.story, executor.profile, executor.weights), None)
+        agent = turn.agent if isinstance(turn, Assignment) else None
+        # Feedback speaks of the cast, the scenes and the panels, so it waits until they exist.
+        if agent not in (StoryPlanner.role, Splitter.role) and self._store.unread():
+            return Assignment(agent=ConsistencyDirector.role, task="feedback")
+        if agent in PAINTERS and not executor.weights:
+            executor.weights = (await executor.run(LOAD_PAINTER, Nothing()))[0].hash
+            return await self._next()
+        return turn
+
+    async def _take(self, turn: Assignment) -> None:
+        self._forecast.begin(self._store.story, turn)
+        self._executor.on_call = lambda purpose: self._report(
+            Progress(turn.agent, purpose, self._forecast.seconds_left())
+        )
+        result = await self._team.run(task=StructuredMessage[Assignment](source="orchestrator", content=turn))
+        await self._team.reset()
+        if failure := self._agents[turn.agent].failure:
+            raise failure
+        self._forecast.end(self._store.story)
+        reply = result.messages[-1]
+        assert isinstance(reply, StructuredMessage)
+        for entry in reply.content.decisions:
+            self._report(Progress(turn.agent, entry.text, self._forecast.seconds_left(), entry.kind))

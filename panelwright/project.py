@@ -1,0 +1,151 @@
+"""The operations on a project, shared by the command line and by Python callers."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Self
+
+from panelwright.agents.turns import agenda
+from panelwright.brief import Options, begin, check_text, with_language
+from panelwright.configs.trust import require_trust, trust
+from panelwright.errors import Busy, Mistake
+from panelwright.formats.contact_sheet import contact_sheet
+from panelwright.memory.records import Entry
+from panelwright.memory.store import Store, write_atomically
+from panelwright.memory.story import Loop, Status, Story
+from panelwright.memory.view import storyboard
+from panelwright.progress import Progress
+from panelwright.tools.bench import png
+from panelwright.tools.models import Models
+
+CONTACT_SHEET = "contact-sheet.png"
+
+
+class Project:
+    def __init__(self, folder: str | Path, models: Models | None = None) -> None:
+        """Opens a project. Several can share `models`, which then stay loaded between them."""
+        self.folder = Path(folder)
+        self.store = Store(self.folder)
+        self.on_progress: Callable[[Progress], None] = lambda progress: None
+        self._models = models or Models(self.story.brief.setup.profile().memory_gb)
+        self._stop = threading.Event()
+
+    @classmethod
+    def create(
+        cls,
+        folder: str | Path,
+        idea: str | None = None,
+        *,
+        plan: str | Path | None = None,
+        models: Models | None = None,
+        **options: Any,
+    ) -> Self:
+        """Makes a project from an idea or a plan, with the fields of `Options`. Nothing is drawn until `run`."""
+        Store.check_vacant(Path(folder))
+        story, files, notes = begin(idea, None if plan is None else Path(plan), Options(**options))
+        entries = [Entry(agent="orchestrator", kind="decision", text=note) for note in notes]
+        Store.create(Path(folder), story, files, entries)
+        return cls(folder, models)
+
+    @property
+    def story(self) -> Story:
+        return self.store.story
+
+    @property
+    def status(self) -> Status:
+        return self.store.status
+
+    def storyboard(self) -> dict[str, Any]:
+        return storyboard(self.story, self.status)
+
+    def transcript(self) -> list[Entry]:
+        return self.store.transcript()
+
+    def stop(self) -> None:
+        """Makes a run in another thread raise `Cancelled` at its next step."""
+        self._stop.set()
+
+    def run(self) -> None:
+        """Works until the story is done or waits for review."""
+        self._run(lambda: None)
+
+    def resume(self, llm: str | None = None, llm_url: str | None = None) -> None:
+        """Goes on after a stop, a failure or a wait for review, perhaps with another language model."""
+
+        def prepare() -> None:
+            story = self.story
+            setup = with_language(story.brief.setup, llm, llm_url)
+            if llm_url:
+                trust(llm_url)
+            if setup != story.brief.setup:
+                self._commit(story.but(brief=story.brief.but(setup=setup)), "Changed the language model.")
+            if self.status == "waiting" and story.gates:
+                self._commit(self.story.but(gates=story.gates[1:]), f"Approved the {story.gates[0]}.")
+
+        self._run(prepare)
+
+    def feedback(self, text: str) -> bool:
+        """Acts on feedback. If another process is running the story, leaves it for that one and returns False."""
+        self.store.post(check_text(text, "feedback"))
+        try:
+            self.run()
+        except Busy:
+            return False
+        return True
+
+    def audit(self) -> None:
+        """Checks every panel again, and repairs nothing."""
+        self._run(lambda: self._reopen(Loop(closed=True), None))
+
+    def repair(self) -> None:
+        """Runs the audit and repair loop from its first round."""
+        self._run(lambda: self._reopen(Loop(), "repair"))
+
+    def undo(self) -> str:
+        """Goes back to before the last feedback or repair, and returns its name."""
+        with self.store.writing():
+            undone = self.store.undo()
+            turn = next(agenda(self.story, self.story.brief.setup.profile()), None)
+            self.store.set_status("done" if turn is None else "waiting" if isinstance(turn, str) else "cancelled")
+            self._draw_contact_sheet()
+        return undone
+
+    def export(self, path: str | Path, *, replace: bool = False) -> None:
+        """Writes the contact sheet as a PNG."""
+        path = Path(path)
+        if path.suffix.lower() != ".png":
+            raise Mistake(f'Cannot export "{path.suffix}" files. Use .png for a contact sheet.')
+        if path.exists() and not replace:
+            raise Mistake(f"{path} exists. Choose another name, or pass --force to replace it.")
+        write_atomically(path, png(contact_sheet(self.story, self.store.read)))
+
+    def _commit(self, story: Story, text: str, undoable: str | None = None) -> None:
+        self.store.commit(story, Entry(agent="user", kind="decision", text=text), undoable=undoable)
+
+    def _reopen(self, loop: Loop, undoable: str | None) -> None:
+        story = self.story
+        if self.status != "done":
+            raise Mistake(f"The story is not finished. First run: panelwright resume {self.folder}")
+        story = story.with_panels(*(panel.but(audit=None) for panel in story.panels)).but(loop=loop)
+        self._commit(story, f"Asked for {'a repair' if undoable else 'an audit'}.", undoable)
+
+    def _draw_contact_sheet(self) -> None:
+        self.export(self.folder / CONTACT_SHEET, replace=True)
+
+    def _run(self, prepare: Callable[[], None]) -> None:
+        with self.store.writing():
+            from panelwright.orchestrator import Orchestrator
+
+            prepare()
+            require_trust(self.story.brief.setup.profile().language.url)
+            try:
+                asyncio.run(Orchestrator(self.store, self._models, self._stop, self.on_progress).run())
+            finally:
+                self._stop.clear()
+            self._draw_contact_sheet()
+        # Feedback that came as the run ended found the lock held, and its sender has left it to us.
+        if self.store.unread():
+            with suppress(Busy):
+                self.run()

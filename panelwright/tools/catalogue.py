@@ -1,0 +1,54 @@
+"""Every tool, by name. A tool's module is imported when it is first run, wherever that is."""
+
+import pkgutil
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from pydantic import BaseModel
+
+from panelwright.tools import requests as pictures
+from panelwright.tools.bench import Bench
+from panelwright.tools.language import design, feedback, reading, wording, writing
+from panelwright.values import Look, Wording
+
+Request = TypeVar("Request", bound=BaseModel)
+Result = TypeVar("Result", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Tool(Generic[Request, Result]):
+    path: str
+    request: type[Request]
+    result: type[Result]
+    purpose: str
+    remembered: bool = True
+    """Whether a stored result may stand for running it again."""
+
+    @property
+    def name(self) -> str:
+        return self.path.partition(":")[2]
+
+    def run(self, bench: Bench, request: Request) -> Result:
+        result: Result = pkgutil.resolve_name(f"panelwright.tools.{self.path}")(bench, request)
+        return result
+
+
+WRITE_PREMISE = Tool("language.writing:write_premise", writing.WritePremise, writing.Premise, "inventing the cast")
+WRITE_PAGES = Tool("language.writing:write_pages", writing.WritePages, writing.Pages, "writing the pages")
+REVISE_PAGES = Tool("language.writing:revise_pages", writing.RevisePages, writing.Pages, "revising the pages")
+DESIGN_LOOK = Tool("language.design:design_look", design.DesignLook, Look, "completing a look")
+PLACE_PAGE = Tool("language.reading:place_page", reading.PlacePage, reading.Placing, "finding a page's scene")
+READ_PAGE = Tool("language.reading:read_page", reading.ReadPage, reading.Reading, "reading a page")
+WORD_CHARACTER = Tool("language.wording:word_character", wording.WordCharacter, Wording, "wording a look")
+WORD_PLACE = Tool("language.wording:word_place", wording.WordPlace, Wording, "wording a place")
+WORD_STYLE = Tool("language.wording:word_style", wording.WordStyle, Wording, "wording the style")
+WORD_PAGE = Tool("language.wording:word_page", wording.WordPage, wording.Poses, "wording a page")
+UNDERSTAND = Tool("language.feedback:understand", feedback.Understand, feedback.Understood, "reading the feedback")
+LOAD_PAINTER = Tool(
+    "diffusion.sheets:load_painter", pictures.Nothing, pictures.Weights, "loading the image model", False
+)
+DRAW_SHEET = Tool("diffusion.sheets:draw_sheet", pictures.DrawSheet, pictures.Picture, "drawing a sheet")
+LEARN_CONCEPT = Tool("diffusion.concepts:learn_concept", pictures.LearnConcept, pictures.Learned, "learning a concept")
+MERGE_PANELS = Tool("diffusion.merge:merge_panels", pictures.MergePanels, pictures.MergedPanels, "drawing and merging")
+EDIT_IN_GRIDS = Tool("diffusion.grid:edit_in_grids", pictures.GridEdit, pictures.Edited, "editing in grids")
+INSPECT_PANEL = Tool("vision.inspect:inspect_panel", pictures.Inspection, pictures.Inspected, "inspecting a panel")

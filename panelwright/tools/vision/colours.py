@@ -1,0 +1,35 @@
+"""Plain names for colours, to say in words what an audit saw."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageColor
+from skimage.color import rgb2lab
+
+Lab = NDArray[np.float32]
+_SWATCHES = {
+    "red": "crimson firebrick",
+    "orange": "darkorange coral",
+    "yellow": "gold khaki",
+    "green": "forestgreen yellowgreen darkgreen mediumseagreen",
+    "blue": "royalblue skyblue navy steelblue",
+    "purple": "rebeccapurple mediumpurple",
+    "pink": "hotpink pink",
+    "brown": "saddlebrown sienna",
+    "tan": "tan peachpuff",
+    "black": "black #303038",
+    "white": "white",
+    "gray": "gray silver",
+}
+_NAMES = [name for name, swatches in _SWATCHES.items() for _ in swatches.split()]
+_LABS = rgb2lab(np.array([ImageColor.getrgb(s) for row in _SWATCHES.values() for s in row.split()], np.uint8))
+
+
+def lab(picture: Image.Image) -> Lab:
+    return np.asarray(rgb2lab(np.asarray(picture)), np.float32)
+
+
+def colour_name(pixels: Lab) -> str:
+    """The name that most of the pixels are nearest to."""
+    nearest = np.linalg.norm(pixels[:, None] - _LABS, axis=2).argmin(1)
+    names, counts = np.unique(np.array(_NAMES)[nearest], return_counts=True)
+    return str(names[counts.argmax()])

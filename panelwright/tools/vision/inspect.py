@@ -1,0 +1,135 @@
+"""Audit & Repair 3.1: matches a panel's figures to their sheets, and verifies every mismatch twice."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from panelwright.tools.bench import Bench
+from panelwright.tools.briefs import Target
+from panelwright.tools.requests import Inspected, Inspection
+from panelwright.tools.vision import compare, masks
+from panelwright.tools.vision.colours import colour_name, lab
+from panelwright.tools.vision.compare import Difference, Study
+from panelwright.tools.vision.features import features
+from panelwright.tools.vision.finder import finder, main_subject
+from panelwright.tools.vision.locate import Located, match
+from panelwright.tools.vision.masks import Mask
+from panelwright.values import Box, Fault
+
+WHOLE = Box(left=0, top=0, right=1, bottom=1)
+INDEX_SIZE = (224, 224)
+
+
+def _region(difference: Difference, figure: Mask) -> Box:
+    """From the centred cut-out back to the panel."""
+    left, top, right, _ = masks.square_around(figure, compare.FILL)
+    part, (height, width), side = masks.bounds(difference.mask), figure.shape, right - left
+    return Box(
+        left=round(max(0, left + part.left * side) / width, 4),
+        top=round(max(0, top + part.top * side) / height, 4),
+        right=round(min(width, left + part.right * side) / width, 4),
+        bottom=round(min(height, top + part.bottom * side) / height, 4),
+    )
+
+
+def _doubt(difference: Difference, lost: bool, request: Inspection) -> str | None:
+    """The paper's two checks: is the difference what the story asks for, and is it really there to be seen?"""
+    if lost and request.cropped and difference.where != "upper part":
+        return "the shot cuts that part off"
+    if difference.anywhere:
+        return "the colour is there, and the pose has moved it"
+    return None
+
+
+def _colour_faults(
+    bench: Bench, request: Inspection, target: Target, found: Located, seen: Study, sheet: Study
+) -> Iterator[tuple[Fault, float, str | None]]:
+    """Each mismatch, its share of the figure, and any reason to let it pass."""
+    settings = bench.profile.audit
+    for lost, pair in ((False, (seen, sheet)), (True, (sheet, seen))):
+        for one in compare.differences(*pair, settings.colour_tolerance):
+            expected, shown = (one.colour, one.instead) if lost else (one.instead, one.colour)
+            lacks = f"{target.name}'s {one.where} lacks the {expected} that the sheet has"
+            fault = Fault(
+                subject=target.id,
+                kind="lost" if lost else "gained",
+                problem=lacks if lost else f"{target.name}'s {one.where} is {shown} where the sheet has {expected}",
+                expected=expected,
+                seen=shown,
+                region=masks.bounds(found.mask) if lost else _region(one, found.mask),
+                confidence=round(min(1, one.share / settings.smallest_fault / 3), 2),
+            )
+            yield fault, one.share, _doubt(one, lost, request)
+
+
+def _scene_fault(bench: Bench, picture: Image.Image, plate: Image.Image, figures: Mask) -> Fault | None:
+    """Whatever the camera does, the colours of the backdrop should be the plate's."""
+    small = (32, 32)
+    backdrop = ~np.asarray(Image.fromarray(masks.grow(figures, 4)).resize(small))
+    seen, wanted = lab(picture.resize(small))[backdrop], lab(plate.resize(small)).reshape(-1, 3)
+    foreign = np.linalg.norm(seen[:, None] - wanted, axis=2).min(1) > bench.profile.audit.scene_tolerance
+    if foreign.sum() < 0.25 * max(len(seen), 256):
+        return None
+    shown, expected = colour_name(seen[foreign]), colour_name(wanted)
+    problem = f"the place is {shown} where its plate is mostly {expected}"
+    confidence = round(float(foreign.mean()), 2)
+    return Fault(
+        subject=None, kind="scene", problem=problem, expected=expected, seen=shown, region=WHOLE, confidence=confidence
+    )
+
+
+def _likeness(bench: Bench, picture: Image.Image, request: Inspection) -> float:
+    """The paper's DINO(I, R), where R shows the panel's cast side by side."""
+    sheets = [bench.picture(sheet) for sheet in [t.sheet for t in request.cast if t.sheet] or [request.plate]]
+    reference = Image.new("RGB", (INDEX_SIZE[0] * len(sheets), INDEX_SIZE[1]))
+    for index, sheet in enumerate(sheets):
+        reference.paste(ImageOps.fit(sheet, INDEX_SIZE), (index * INDEX_SIZE[0], 0))
+    pair = picture.resize(INDEX_SIZE), ImageOps.pad(reference, INDEX_SIZE, color="white")
+    return round(float(features(bench, pair[0]).whole @ features(bench, pair[1]).whole), 4)
+
+
+def inspect_panel(bench: Bench, request: Inspection) -> Inspected:
+    """Is everyone there, once, and on model? Is it the right place?"""
+    picture, settings = bench.picture(request.picture), bench.profile.audit
+    located, strangers = match(finder(bench), picture, request.cast)
+    faults, dismissed, mismatch = [], [], {}
+    for target, found in zip(request.cast, located, strict=True):
+        bench.check()
+        if target.sheet is None:
+            continue
+        if found is None:
+            problem, region = f"{target.name} is missing", target.box or WHOLE
+            faults.append(Fault(subject=target.id, kind="missing", problem=problem, region=region, confidence=1))
+            mismatch[target.id] = 1.0
+            continue
+        reference = bench.picture(target.sheet)
+        seen = compare.study(bench, picture, found.mask)
+        sheet = compare.study(bench, reference, main_subject(bench, reference, target.label))
+        mismatch[target.id] = 0.0
+        if (likeness := float(seen.features.whole @ sheet.features.whole)) < settings.least_likeness:
+            problem, region = f"{target.name} does not look like the sheet", masks.bounds(found.mask)
+            confidence = round(min(1, 1 - likeness), 2)
+            faults.append(
+                Fault(subject=target.id, kind="identity", problem=problem, region=region, confidence=confidence)
+            )
+        for fault, share, doubt in _colour_faults(bench, request, target, found, seen, sheet):
+            mismatch[target.id] = round(mismatch[target.id] + share * (doubt is None) / 2, 4)
+            if share >= settings.smallest_fault and doubt:
+                dismissed.append(f"{fault.problem}, but {doubt}")
+            elif share >= settings.smallest_fault:
+                faults.append(fault)
+    faults += [
+        Fault(
+            subject=None, kind="extra", problem="someone is there twice", region=masks.bounds(one.mask), confidence=0.5
+        )
+        for one in strangers
+    ]
+    figures = np.any([np.zeros(picture.size[::-1], bool), *(one.with_held for one in located if one)], axis=0)
+    if scene := _scene_fault(bench, picture, bench.picture(request.plate), figures):
+        if request.relit:
+            dismissed.append(f"{scene.problem}, but the story changes the light")
+        else:
+            faults.append(scene)
+    likeness = _likeness(bench, picture, request)
+    return Inspected(faults=tuple(faults), dismissed=tuple(dismissed), mismatch=mismatch, likeness=likeness)

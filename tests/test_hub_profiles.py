@@ -1,0 +1,78 @@
+"""The hub profiles on tiny random models of their real classes."""
+
+import diffusers
+import pytest
+import torch
+from PIL import Image
+
+from panelwright import Project
+from panelwright.configs.profile import read_setup
+from panelwright.tools.bench import Bench
+from panelwright.tools.briefs import Prompt
+from panelwright.tools.diffusion import schedule
+from panelwright.tools.diffusion.backbone import backbone
+from panelwright.tools.diffusion.painter import painting
+from panelwright.tools.models import Models
+
+PROFILES = ["sd15", "sdxl"]
+
+
+@pytest.mark.parametrize("name", PROFILES)
+def test_the_whole_job_runs_from_an_idea_to_wide_panels(name, tiny_profiles, models, tmp_path):
+    project = Project.create(tmp_path / "p", "A fox", profile=tiny_profiles[name], panels=2, aspect="3:2", models=models)
+    project.run()
+    board = project.storyboard()
+    assert board["status"] == "done"
+    assert [Image.open(project.folder / panel["image"]).size for panel in board["panels"]] == [(96, 64)] * 2
+
+
+@pytest.mark.parametrize("name", PROFILES)
+def test_a_plan_goes_through_every_kernel(name, tiny_profiles, plan, models, tmp_path):
+    project = Project.create(tmp_path / "p", plan=plan, profile=tiny_profiles[name], models=models)
+    project.run()
+    calls = [entry for entry in project.transcript() if entry.kind == "call"]
+    assert {call.text for call in calls} >= {"learn_concept", "merge_panels", "edit_in_grids", "inspect_panel"}
+    assert any(call.result["change"] > 0 for call in calls if call.text == "edit_in_grids")
+    assert project.status == "done"
+
+
+@pytest.mark.parametrize("name", PROFILES)
+@pytest.mark.parametrize("controlled", [False, True])
+def test_our_sampler_gives_the_stock_pipelines_latents(name, controlled, tiny_profiles, monkeypatch):
+    monkeypatch.setattr("panelwright.tools.diffusion.unet.half_precision", lambda device: torch.float32)
+    bench = Bench(read_setup(tiny_profiles[name]).profile(), Models())
+    settings, prompt = bench.profile.diffusion, Prompt(text="a fox in a wood")
+    device = backbone(bench).device
+    noise, depth = schedule.noise((4, 8, 12), [1], device), torch.rand(1, 1, 64, 96).to(device)
+    with painting(bench, [prompt]) as painter:
+        ours = painter.denoise(noise, painter.levels, [prompt], depth if controlled else None)
+    parts = {"controlnet": diffusers.ControlNetModel.from_pretrained(settings.controlnet)} if controlled else {}
+    stock = diffusers.AutoPipelineForText2Image.from_pretrained(settings.model, variant="fp16", **parts).to(device)(
+        prompt.text,
+        negative_prompt=settings.negative,
+        latents=noise,
+        width=96,
+        height=64,
+        num_inference_steps=settings.steps,
+        guidance_scale=settings.guidance,
+        output_type="latent",
+        **({"image": depth.expand(-1, 3, -1, -1)} if controlled else {}),
+    )
+    assert (ours - stock.images).norm() / ours.norm() < 1e-4
+
+
+def test_the_end_of_a_long_prompt_still_counts(tiny_profiles, models):
+    model = backbone(Bench(read_setup(tiny_profiles["sdxl"]).profile(), models))
+    fox, owl = model.encode_text([["very " * 90 + "fox"], ["very " * 90 + "owl"]])["words"]
+    assert not torch.allclose(fox, owl)
+
+
+def test_concepts_are_learned_again_when_the_weights_change(tiny_profiles, plan, models, tmp_path):
+    project = Project.create(tmp_path / "p", plan=plan, profile=tiny_profiles["sd15"], models=models)
+    project.run()
+    story, before = project.story, project.story.sheets["mina"].concept
+    project.store.commit(story.but(brief=story.brief.but(setup=read_setup(tiny_profiles["sdxl"]))), project.transcript()[0])
+    project.feedback("redo panel 2")
+    after = project.story.sheets["mina"].concept
+    assert after.weights != before.weights
+    assert after.file != before.file

@@ -1,0 +1,122 @@
+"""Tiny random models of the hub profiles' real classes, saved as the hub stores them."""
+
+import diffusers as d
+import tokenizers
+import torch
+import transformers as t
+
+from panelwright.configs.profile import locate
+
+CHAT_TEMPLATE = (
+    "{% for m in messages %}{{ m.role }}: {{ m.content }}<end>{% endfor %}"
+    "{% if add_generation_prompt %}assistant: {% endif %}"
+)
+
+
+def diffusion(folder, xl):
+    torch.manual_seed(0)
+    tokenizer = t.CLIPTokenizer.from_pretrained(locate("package:pocket/model/tokenizer"))
+    text = t.CLIPTextConfig(
+        vocab_size=len(tokenizer), hidden_size=16, intermediate_size=16, num_hidden_layers=2, num_attention_heads=2,
+        projection_dim=16, bos_token_id=tokenizer.bos_token_id, eos_token_id=tokenizer.eos_token_id,
+    )  # fmt: skip
+    sizes = {"addition_embed_type": "text_time", "addition_time_embed_dim": 4, "projection_class_embeddings_input_dim": 40}
+    unet = d.UNet2DConditionModel(
+        sample_size=8, block_out_channels=(8, 16), layers_per_block=1, norm_num_groups=4, attention_head_dim=2,
+        down_block_types=("DownBlock2D", "CrossAttnDownBlock2D"), up_block_types=("CrossAttnUpBlock2D", "UpBlock2D"),
+        cross_attention_dim=32 if xl else 16, **(sizes if xl else {}),
+    )  # fmt: skip
+    vae = d.AutoencoderKL(
+        block_out_channels=(4,) * 4, norm_num_groups=2,
+        down_block_types=("DownEncoderBlock2D",) * 4, up_block_types=("UpDecoderBlock2D",) * 4,
+    )  # fmt: skip
+    scheduler = d.DDIMScheduler(
+        beta_start=0.00085, beta_end=0.012, beta_schedule="scaled_linear", steps_offset=1, clip_sample=False, set_alpha_to_one=False
+    )
+    encoder = t.CLIPTextModel(text)
+    if xl:
+        pipeline = d.StableDiffusionXLPipeline(vae, encoder, t.CLIPTextModelWithProjection(text), tokenizer, tokenizer, unet, scheduler)
+    else:
+        pipeline = d.StableDiffusionPipeline(vae, encoder, tokenizer, unet, scheduler, None, None, requires_safety_checker=False)
+    pipeline.save_pretrained(folder / "model", variant="fp16")
+    vae.save_pretrained(folder / "vae")
+    controlnet = d.ControlNetModel.from_unet(unet, conditioning_embedding_out_channels=(2, 2, 2, 2))
+    for weight in controlnet.parameters():  # its last layers start at zero, which would hide any mistake
+        if not weight.any():
+            torch.nn.init.normal_(weight, std=0.1)
+    controlnet.save_pretrained(folder / "controlnet")
+
+
+def language(folder):
+    alphabet = sorted(tokenizers.pre_tokenizers.ByteLevel.alphabet())
+    core = tokenizers.Tokenizer(tokenizers.models.BPE({char: i for i, char in enumerate(alphabet)}, []))
+    core.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
+    core.decoder = tokenizers.decoders.ByteLevel()
+    tokenizer = t.PreTrainedTokenizerFast(tokenizer_object=core, eos_token="<end>", chat_template=CHAT_TEMPLATE)
+    config = t.Qwen3Config(
+        vocab_size=288, hidden_size=32, intermediate_size=32, num_hidden_layers=1, num_attention_heads=2, num_key_value_heads=1, head_dim=16
+    )
+    for part in (tokenizer, t.Qwen3ForCausalLM(config)):
+        part.save_pretrained(folder)
+
+
+def vision(folder):
+    small = {"hidden_size": 16, "num_attention_heads": 2, "num_hidden_layers": 4}
+    dino = t.Dinov2Config(**small, mlp_ratio=1, patch_size=14, out_indices=[1, 2, 3, 4], reshape_hidden_states=False)
+    depth = t.DepthAnythingConfig(backbone_config=dino, reassemble_hidden_size=16, neck_hidden_sizes=[4] * 4, fusion_hidden_size=8, head_hidden_size=4)
+    sam = t.SamConfig(
+        vision_config={**small, "image_size": 64, "output_channels": 32, "mlp_dim": 16, "num_pos_feats": 16, "global_attn_indexes": [1], "window_size": 2},
+        prompt_encoder_config={"hidden_size": 32, "image_size": 64},
+        mask_decoder_config={"hidden_size": 32, "mlp_dim": 16, "num_attention_heads": 2, "iou_head_hidden_dim": 16},
+    )
+    # Grounding DINO finds its phrases by BERT's own ids for [CLS], [SEP] and the full stop.
+    special = {0: "[PAD]", 100: "[UNK]", 101: "[CLS]", 102: "[SEP]", 103: "[MASK]", 1012: "."}
+    words = t.BertTokenizer(vocab={special.get(i, f"w{i}"): i for i in range(1100)})
+    detector = t.GroundingDinoConfig(
+        backbone_config=t.SwinConfig(embed_dim=8, depths=[1, 1, 1, 1], num_heads=[1, 1, 1, 1], window_size=2, out_indices=[2, 3, 4]),
+        text_config=t.BertConfig(**small, vocab_size=1100, intermediate_size=16),
+        d_model=64, encoder_layers=1, decoder_layers=2, encoder_ffn_dim=16, decoder_ffn_dim=16, num_queries=4,
+        encoder_attention_heads=2, decoder_attention_heads=2,
+    )  # fmt: skip
+    parts = {
+        "features": (t.Dinov2Model(dino), t.BitImageProcessor()),
+        "depth": (t.DepthAnythingForDepthEstimation(depth), t.DPTImageProcessor(size={"height": 56, "width": 56})),
+        "segmenter": (t.SamModel(sam), t.SamProcessor(t.SamImageProcessor(size={"longest_edge": 64}, pad_size={"height": 64, "width": 64}))),
+        "detector": (
+            t.GroundingDinoForObjectDetection(detector),
+            t.GroundingDinoProcessor(t.GroundingDinoImageProcessor(size={"shortest_edge": 128, "longest_edge": 128}), words),
+        ),
+    }
+    for name, pair in parts.items():
+        for part in pair:
+            part.save_pretrained(folder / name)
+    return list(parts)
+
+
+def profile(folder, name):
+    """Writes the models, and a profile that changes only where they are and how long they work."""
+    diffusion(folder, xl=name == "sdxl")
+    language(folder / "language")
+    seeing = "\n".join(f"{part} = '{folder / part}'" for part in vision(folder))
+    path = folder / f"{name}.toml"
+    path.write_text(f"""extends = "{name}"
+[diffusion]
+model = '{folder / "model"}'
+controlnet = '{folder / "controlnet"}'
+{f"vae = '{folder / 'vae'}'" if name == "sdxl" else ""}
+size = 64
+steps = 4
+[language]
+writer = '{folder / "language"}'
+reader = '{folder / "language"}'
+[vision]
+{seeing}
+[concepts]
+steps = 2
+scene_steps = 1
+[merge]
+branch_takes = 1
+[loop]
+rounds = 1
+""")
+    return str(path)
