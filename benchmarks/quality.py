@@ -25,7 +25,12 @@ from training.traits import crop
 
 VAGUE = "[concepts]\nspell_out_looks = false\n"
 UNAIDED = "[grid]\nenabled = false\n[loop]\nrounds = 0\n"
-ARMS = {"default": "", "merge-only": UNAIDED, "concepts-on": VAGUE + UNAIDED, "concepts-off": VAGUE + "enabled = false\n" + UNAIDED}
+ARMS = {
+    "default": "",
+    "merge-only": UNAIDED,
+    "concepts-on": VAGUE + UNAIDED,
+    "concepts-off": VAGUE + "enabled = false\n" + UNAIDED,
+}
 Scores = dict[str, list[float]]
 
 

@@ -22,7 +22,9 @@ def stock_seconds() -> float:
     from panelwright.configs.profile import locate
     from panelwright.tools.device import best_device, half_precision
 
-    pipeline = StableDiffusionPipeline.from_pretrained(locate("package:pocket/model"), dtype=half_precision(best_device()))
+    pipeline = StableDiffusionPipeline.from_pretrained(
+        locate("package:pocket/model"), dtype=half_precision(best_device())
+    )
     pipeline.to(best_device()).set_progress_bar_config(disable=True)
     pipeline("a fox", num_inference_steps=2)
     began = time.perf_counter()
@@ -37,7 +39,10 @@ def main() -> None:
     options = parser.parse_args()
     print(f"--help: {min(_seconds('--help') for _ in range(3)):.2f} s")
     with tempfile.TemporaryDirectory() as out:
-        ours = [_seconds("new", "--from", plan, "--profile", "pocket", "--out", Path(out, str(n))) for n, plan in enumerate(options.plans)]
+        ours = [
+            _seconds("new", "--from", plan, "--profile", "pocket", "--out", Path(out, str(n)))
+            for n, plan in enumerate(options.plans)
+        ]
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     stock = stock_seconds()
     print(f"stock, six pictures: {stock:.1f} s")

@@ -13,7 +13,11 @@ PLAN = {
         {"Name": "Bolt", "Description": "A blue robot with a jetpack", "Category": "robot"},
     ],
     "Story": [
-        {"Text": "Mina met Bolt.", "Image_Prompt": "Mina waving while Bolt is jumping.", "Location_Description": "A tidy laboratory"},
+        {
+            "Text": "Mina met Bolt.",
+            "Image_Prompt": "Mina waving while Bolt is jumping.",
+            "Location_Description": "A tidy laboratory",
+        },
         {"Text": "She sat down to think.", "Image_Prompt": "Mina sitting.", "Location_Description": "room"},
         {"Text": "Off they ran!", "Image_Prompt": "They are running.", "Location_Description": "A sandy beach"},
     ],

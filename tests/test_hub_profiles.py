@@ -19,7 +19,9 @@ PROFILES = ["sd15", "sdxl"]
 
 @pytest.mark.parametrize("name", PROFILES)
 def test_the_whole_job_runs_from_an_idea_to_wide_panels(name, tiny_profiles, models, tmp_path):
-    project = Project.create(tmp_path / "p", "A fox", profile=tiny_profiles[name], panels=2, aspect="3:2", models=models)
+    project = Project.create(
+        tmp_path / "p", "A fox", profile=tiny_profiles[name], panels=2, aspect="3:2", models=models
+    )
     project.run()
     board = project.storyboard()
     assert board["status"] == "done"
@@ -71,7 +73,9 @@ def test_concepts_are_learned_again_when_the_weights_change(tiny_profiles, plan,
     project = Project.create(tmp_path / "p", plan=plan, profile=tiny_profiles["sd15"], models=models)
     project.run()
     story, before = project.story, project.story.sheets["mina"].concept
-    project.store.commit(story.but(brief=story.brief.but(setup=read_setup(tiny_profiles["sdxl"]))), project.transcript()[0])
+    project.store.commit(
+        story.but(brief=story.brief.but(setup=read_setup(tiny_profiles["sdxl"]))), project.transcript()[0]
+    )
     project.feedback("redo panel 2")
     after = project.story.sheets["mina"].concept
     assert after.weights != before.weights

@@ -20,7 +20,11 @@ def diffusion(folder, xl):
         vocab_size=len(tokenizer), hidden_size=16, intermediate_size=16, num_hidden_layers=2, num_attention_heads=2,
         projection_dim=16, bos_token_id=tokenizer.bos_token_id, eos_token_id=tokenizer.eos_token_id,
     )  # fmt: skip
-    sizes = {"addition_embed_type": "text_time", "addition_time_embed_dim": 4, "projection_class_embeddings_input_dim": 40}
+    sizes = {
+        "addition_embed_type": "text_time",
+        "addition_time_embed_dim": 4,
+        "projection_class_embeddings_input_dim": 40,
+    }
     unet = d.UNet2DConditionModel(
         sample_size=8, block_out_channels=(8, 16), layers_per_block=1, norm_num_groups=4, attention_head_dim=2,
         down_block_types=("DownBlock2D", "CrossAttnDownBlock2D"), up_block_types=("CrossAttnUpBlock2D", "UpBlock2D"),
@@ -31,13 +35,22 @@ def diffusion(folder, xl):
         down_block_types=("DownEncoderBlock2D",) * 4, up_block_types=("UpDecoderBlock2D",) * 4,
     )  # fmt: skip
     scheduler = d.DDIMScheduler(
-        beta_start=0.00085, beta_end=0.012, beta_schedule="scaled_linear", steps_offset=1, clip_sample=False, set_alpha_to_one=False
+        beta_start=0.00085,
+        beta_end=0.012,
+        beta_schedule="scaled_linear",
+        steps_offset=1,
+        clip_sample=False,
+        set_alpha_to_one=False,
     )
     encoder = t.CLIPTextModel(text)
     if xl:
-        pipeline = d.StableDiffusionXLPipeline(vae, encoder, t.CLIPTextModelWithProjection(text), tokenizer, tokenizer, unet, scheduler)
+        pipeline = d.StableDiffusionXLPipeline(
+            vae, encoder, t.CLIPTextModelWithProjection(text), tokenizer, tokenizer, unet, scheduler
+        )
     else:
-        pipeline = d.StableDiffusionPipeline(vae, encoder, tokenizer, unet, scheduler, None, None, requires_safety_checker=False)
+        pipeline = d.StableDiffusionPipeline(
+            vae, encoder, tokenizer, unet, scheduler, None, None, requires_safety_checker=False
+        )
     pipeline.save_pretrained(folder / "model", variant="fp16")
     vae.save_pretrained(folder / "vae")
     controlnet = d.ControlNetModel.from_unet(unet, conditioning_embedding_out_channels=(2, 2, 2, 2))
@@ -54,7 +67,13 @@ def language(folder):
     core.decoder = tokenizers.decoders.ByteLevel()
     tokenizer = t.PreTrainedTokenizerFast(tokenizer_object=core, eos_token="<end>", chat_template=CHAT_TEMPLATE)
     config = t.Qwen3Config(
-        vocab_size=288, hidden_size=32, intermediate_size=32, num_hidden_layers=1, num_attention_heads=2, num_key_value_heads=1, head_dim=16
+        vocab_size=288,
+        hidden_size=32,
+        intermediate_size=32,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        num_key_value_heads=1,
+        head_dim=16,
     )
     for part in (tokenizer, t.Qwen3ForCausalLM(config)):
         part.save_pretrained(folder)
@@ -63,9 +82,23 @@ def language(folder):
 def vision(folder):
     small = {"hidden_size": 16, "num_attention_heads": 2, "num_hidden_layers": 4}
     dino = t.Dinov2Config(**small, mlp_ratio=1, patch_size=14, out_indices=[1, 2, 3, 4], reshape_hidden_states=False)
-    depth = t.DepthAnythingConfig(backbone_config=dino, reassemble_hidden_size=16, neck_hidden_sizes=[4] * 4, fusion_hidden_size=8, head_hidden_size=4)
+    depth = t.DepthAnythingConfig(
+        backbone_config=dino,
+        reassemble_hidden_size=16,
+        neck_hidden_sizes=[4] * 4,
+        fusion_hidden_size=8,
+        head_hidden_size=4,
+    )
     sam = t.SamConfig(
-        vision_config={**small, "image_size": 64, "output_channels": 32, "mlp_dim": 16, "num_pos_feats": 16, "global_attn_indexes": [1], "window_size": 2},
+        vision_config={
+            **small,
+            "image_size": 64,
+            "output_channels": 32,
+            "mlp_dim": 16,
+            "num_pos_feats": 16,
+            "global_attn_indexes": [1],
+            "window_size": 2,
+        },
         prompt_encoder_config={"hidden_size": 32, "image_size": 64},
         mask_decoder_config={"hidden_size": 32, "mlp_dim": 16, "num_attention_heads": 2, "iou_head_hidden_dim": 16},
     )
@@ -81,10 +114,15 @@ def vision(folder):
     parts = {
         "features": (t.Dinov2Model(dino), t.BitImageProcessor()),
         "depth": (t.DepthAnythingForDepthEstimation(depth), t.DPTImageProcessor(size={"height": 56, "width": 56})),
-        "segmenter": (t.SamModel(sam), t.SamProcessor(t.SamImageProcessor(size={"longest_edge": 64}, pad_size={"height": 64, "width": 64}))),
+        "segmenter": (
+            t.SamModel(sam),
+            t.SamProcessor(t.SamImageProcessor(size={"longest_edge": 64}, pad_size={"height": 64, "width": 64})),
+        ),
         "detector": (
             t.GroundingDinoForObjectDetection(detector),
-            t.GroundingDinoProcessor(t.GroundingDinoImageProcessor(size={"shortest_edge": 128, "longest_edge": 128}), words),
+            t.GroundingDinoProcessor(
+                t.GroundingDinoImageProcessor(size={"shortest_edge": 128, "longest_edge": 128}), words
+            ),
         ),
     }
     for name, pair in parts.items():
@@ -113,6 +151,7 @@ reader = '{folder / "language"}'
 {seeing}
 [concepts]
 steps = 2
+picture_steps = 2
 scene_steps = 1
 [merge]
 branch_takes = 1

@@ -45,7 +45,9 @@ def _move(layer: Bytes, scale: float, left: float, top: float, resample: Image.R
 def _paste(panel: Collage, layer: Collage, scale: float, centre: float, ground: float) -> None:
     rows, columns = layer.kinds.nonzero()
     where = scale, centre - scale * columns.mean(), ground - scale * rows.max()
-    kinds, depth, owners = (_move(a, *where, Image.Resampling.NEAREST) for a in (layer.kinds, layer.depth, layer.owners))
+    kinds, depth, owners = (
+        _move(a, *where, Image.Resampling.NEAREST) for a in (layer.kinds, layer.depth, layer.owners)
+    )
     on = kinds > 0
     panel.picture[on] = _move(layer.picture, *where, Image.Resampling.BILINEAR)[on]
     panel.kinds[on], panel.depth[on] = kinds[on], depth[on]

@@ -44,6 +44,7 @@ class ConceptTrainer(Agent):
             text=Prompts(story, self.profile).to_learn(sheet),
             mark=sheet.mark,
             word=word,
+            described=self.profile.concepts.spell_out_looks and not sheet.supplied,
             label=label,
             seed=self.seed(sheet.id),
         )

@@ -180,7 +180,7 @@ class Splitter(Agent):
                 return story, sheet.id
         prop, picture = new_id(noun, _taken(story)), _supplied(story, noun)
         sheet = Sheet(id=prop, subject=prop, kind="prop", picture=picture, supplied=bool(picture))
-        height = 0.95 if first(noun, lexicon.LARGE_THINGS) else 0.45
+        height = 0.8 if first(noun, lexicon.LARGE_THINGS) else 0.45
         return story.with_sheets(
             sheet.but(wording=Wording(label=noun, text=f"a {sheet.mark} {noun}", height=height))
         ), prop

@@ -51,6 +51,7 @@ class Concepts(Value):
     sheet_takes: int = Field(ge=1)
     rank: int = Field(ge=1)
     steps: int = Field(ge=1)
+    picture_steps: int = Field(ge=1)
     scene_steps: int = Field(ge=1)
     batch: int = Field(ge=1)
     rate: float = Field(gt=0)
@@ -59,7 +60,7 @@ class Concepts(Value):
 
 class Merge(Value):
     at: float = Field(gt=0, lt=1)
-    scene_strength: float = Field(gt=0, le=1)
+    scene_strength: float = Field(ge=0, le=1)
     branch_takes: int = Field(ge=1)
 
 

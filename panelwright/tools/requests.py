@@ -30,6 +30,8 @@ class LearnConcept(Value):
     mark: str
     word: str
     label: str | None
+    described: bool
+    """Whether the text spells out the look, which leaves the concept less to learn."""
     seed: int
 
 

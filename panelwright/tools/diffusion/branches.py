@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
-from torch import Tensor
 
 from panelwright.tools.bench import Bench
 from panelwright.tools.briefs import Figure, Staging
@@ -14,7 +13,7 @@ from panelwright.tools.diffusion.painter import Painter
 from panelwright.tools.vision.depth import depth_maps
 from panelwright.tools.vision.finder import finder
 from panelwright.tools.vision.locate import match
-from panelwright.tools.vision.masks import Mask, bounds
+from panelwright.tools.vision.masks import Mask, bounds, shrink
 from panelwright.values import derive_seed
 
 GOOD_ENOUGH = 0.3
@@ -36,7 +35,7 @@ def _cut(bench: Bench, picture: Image.Image, figure: Figure, close: bool) -> Cut
     mask: Mask = subject.with_held if subject else np.ones(picture.size[::-1], bool)
     box = bounds(mask)
     cutout = picture.copy()
-    cutout.putalpha(Image.fromarray(mask))
+    cutout.putalpha(Image.fromarray(shrink(mask, 1)))  # the outermost pixels are half backdrop
     cutout = cutout.crop(box.pixels(picture.size))
     height = figure.height * (1 if close else min(1.1, (box.bottom - box.top) / USUAL_HEIGHT))
     extent = layout.Extent(height * cutout.width / cutout.height, height, figure.floats, box.bottom > 0.985)
@@ -63,15 +62,18 @@ def figure_branches(bench: Bench, painter: Painter, panels: Sequence[Staging]) -
     return [[next(cutouts) for _ in panel.figures] for panel in panels]
 
 
-def scene_branches(bench: Bench, painter: Painter, panels: Sequence[Staging], size: tuple[int, int]) -> Tensor:
+def scene_branches(
+    bench: Bench, painter: Painter, panels: Sequence[Staging], size: tuple[int, int]
+) -> list[Image.Image]:
     """Each starts from the camera's view of its plate. Under another light, only the plate's depth is kept."""
     views = [layout.view(bench.picture(panel.plate), panel.shot, size, panel.seed) for panel in panels]
-    latents = painter.backbone.encode(views)
-    for relight in (False, True):
-        if rows := [row for row, panel in enumerate(panels) if panel.relight == relight]:
-            levels = schedule.last(painter.levels, 1 if relight else bench.profile.merge.scene_strength)
-            epsilon = schedule.noise_like(latents, [derive_seed(panels[row].seed, "scene") for row in rows])
-            depth = depth_maps(bench, [views[row] for row in rows]) if relight else None
-            noisy = schedule.add_noise(latents[rows], epsilon, levels[0])
-            latents[rows] = painter.denoise(noisy, levels, [panels[row].scene for row in rows], depth)
-    return latents
+    for relight, strength in ((False, bench.profile.merge.scene_strength), (True, 1)):
+        if strength and (rows := [row for row, panel in enumerate(panels) if panel.relight == relight]):
+            own, levels = [views[row] for row in rows], schedule.last(painter.levels, strength)
+            clean = painter.backbone.encode(own)
+            epsilon = schedule.noise_like(clean, [derive_seed(panels[row].seed, "scene") for row in rows])
+            prompts, depth = [panels[row].scene for row in rows], depth_maps(bench, own) if relight else None
+            latents = painter.denoise(schedule.add_noise(clean, epsilon, levels[0]), levels, prompts, depth)
+            for row, picture in zip(rows, painter.backbone.decode(latents), strict=True):
+                views[row] = picture
+    return views

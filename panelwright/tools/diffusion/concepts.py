@@ -15,7 +15,7 @@ from panelwright.tools.diffusion.backbone import backbone
 from panelwright.tools.diffusion.painter import with_token
 from panelwright.tools.requests import LearnConcept, Learned
 from panelwright.tools.vision.finder import main_subject
-from panelwright.tools.vision.masks import cut_out
+from panelwright.tools.vision.masks import bounds, feather
 
 ADAPTER = "learning"
 LOSS_SCALE = 1024
@@ -23,19 +23,33 @@ LOSS_SCALE = 1024
 
 
 def _views(bench: Bench, request: LearnConcept) -> list[Image.Image]:
-    """A figure is cut out at a few sizes and mirrored, so that its look is learned and not its sheet."""
+    """A figure is cut out and moved about, so that its look is learned and not its sheet.
+
+    It is never enlarged or mirrored: a short run then draws it swollen, or facing both ways at once.
+    """
     sheet, size = bench.picture(request.sheet), bench.profile.diffusion.size
     if request.label is None:
         return [ImageOps.fit(sheet, (size, size))]
+    sheet = ImageOps.contain(sheet, (size, size), Image.Resampling.LANCZOS)
     mask = main_subject(bench, sheet, request.label)
-    views = [cut_out(sheet, mask, size * 3 // 32 * 8, fill, "#fcfaf6")[0] for fill in (0.72, 0.8, 0.88, 0.94)]
-    return views + [ImageOps.mirror(view) for view in views]
+    box = bounds(mask)
+    sheet.putalpha(feather(mask, 2))
+    figure = sheet.crop(box.pixels(sheet.size))
+    figure.thumbnail((size * 3 // 4, size * 3 // 4), Image.Resampling.LANCZOS)
+    views = []
+    for across, down in ((0, 0), (0.08, 0.012), (-0.1, -0.008), (0.04, 0.02)):
+        views.append(Image.new("RGB", (size, size), "#fcfaf6"))
+        top = max(0, (min(box.bottom, 0.93) + down) * size - figure.height)
+        views[-1].paste(figure, (round((0.5 + across) * size - figure.width / 2), round(top)), figure)
+    return views
 
 
 def learn_concept(bench: Bench, request: LearnConcept) -> Learned:
     """Learns a token and a LoRA from one sheet (eq. 4)."""
     model, settings, rng = backbone(bench), bench.profile.concepts, random.Random(request.seed)
-    steps, batch = (settings.steps, settings.batch) if request.label else (settings.scene_steps, 1)
+    steps, batch = (settings.steps if request.described else settings.picture_steps), settings.batch
+    if request.label is None:
+        steps, batch = settings.scene_steps, 1
     with torch.no_grad():
         views = model.encode(_views(bench, request))
     levels = model.training_levels()

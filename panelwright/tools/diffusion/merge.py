@@ -1,5 +1,6 @@
 """Make-A-Storyboard 4.4: Balance-Aware Merge, then Alternate Control."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -18,6 +19,9 @@ from panelwright.tools.diffusion.painter import Painter, painting
 from panelwright.tools.diffusion.schedule import Level
 from panelwright.tools.requests import Merged, MergedPanels, MergePanels
 from panelwright.values import Box, derive_seed
+
+SEAM = 2
+"""Latent cells."""
 
 
 class Turn(NamedTuple):
@@ -57,7 +61,10 @@ def _turns(panel: Staging, masks: Tensor, painter: Painter) -> list[Turn]:
     regions = F.max_pool2d(masks, painter.backbone.factor).to(painter.backbone.device)
     turns = [Turn(figure.in_scene, region) for figure, region in zip(panel.figures, regions, strict=True)]
     held = [Turn(figure.held, region) for figure, region in zip(panel.figures, regions, strict=True) if figure.held]
-    return [*turns, Turn(panel.scene, 1 - regions.sum(0).clamp(max=1)), *held]
+    figures = regions.sum(0).clamp(max=1)
+    # The scene's turn mends the seam around the figures. Farther off, it could only wear the place away.
+    seam = F.max_pool2d(figures, 2 * SEAM + 1, 1, SEAM) - figures
+    return [*turns, Turn(panel.scene, seam), *held]
 
 
 def merge_panels(bench: Bench, request: MergePanels) -> MergedPanels:
@@ -66,7 +73,7 @@ def merge_panels(bench: Bench, request: MergePanels) -> MergedPanels:
     prompts = [panel.scene for panel in panels]
     prompts += [p for panel in panels for f in panel.figures for p in (f.alone, f.in_scene, f.held) if p]
     with painting(bench, prompts) as painter:
-        scenes = painter.backbone.decode(scene_branches(bench, painter, panels, request.size))
+        scenes = scene_branches(bench, painter, panels, request.size)
         pictures, turns, placed = [], [], []
         for panel, scene, cutouts in zip(panels, scenes, figure_branches(bench, painter, panels), strict=True):
             boxes = layout.arrange([cutout.extent for cutout in cutouts], panel.shot, width / height, panel.seed)
@@ -74,7 +81,10 @@ def merge_panels(bench: Bench, request: MergePanels) -> MergedPanels:
             pictures.append(picture)
             turns.append(_turns(panel, masks, painter))
             placed.append({figure.target.id: box for figure, box in zip(panel.figures, boxes, strict=True)})
-        levels = schedule.last(painter.levels, 1 - bench.profile.merge.at)
+        share = 1 - bench.profile.merge.at
+        # Finer steps, if there would be too few for every concept to have a turn.
+        steps = max(bench.profile.diffusion.steps, math.ceil(max(map(len, turns)) / share))
+        levels = schedule.last(painter.backbone.levels(steps), share)
         seeds = [derive_seed(panel.seed, "merge") for panel in panels]
         pictures = painter.backbone.decode(alternate(painter, painter.backbone.encode(pictures), seeds, levels, turns))
     return MergedPanels(

@@ -26,7 +26,7 @@ class Painter:
     def __init__(self, bench: Bench, prompts: Iterable[Prompt]) -> None:
         self.backbone, self._settings, self._check = backbone(bench), bench.profile.diffusion, bench.check
         self.levels = self.backbone.levels(self._settings.steps)
-        self._guided = self.levels[: round(self._settings.guided_share * self._settings.steps)]
+        self._unguided = self.levels[round(self._settings.guided_share * self._settings.steps)]
         self._negative = Prompt(text=self._settings.negative)
         self._rows = {prompt: row for row, prompt in enumerate(dict.fromkeys([self._negative, *prompts]))}
         self.concepts = {_adapter(p): Concept.from_bytes(bench.files[p.token.file]) for p in self._rows if p.token}
@@ -41,7 +41,7 @@ class Painter:
         self, latents: Tensor, level: Level, prompts: Sequence[Prompt], depth: Tensor | None = None, scale: float = 1
     ) -> Tensor:
         """The clean latents that each row's prompt points to. Guidance pushes away from the bare model."""
-        guided = self._settings.guidance > 1 and level in self._guided
+        guided = self._settings.guidance > 1 and level.noise > self._unguided.noise
         estimates = []
         for start in range(0, len(latents), self._settings.batch):
             self._check()

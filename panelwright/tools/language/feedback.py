@@ -75,7 +75,7 @@ def _panel_work(said: _Sentence) -> Change | None:
         return changes.Move(
             who=said.one_character(), side="left" if side[1].lower() == "left" else "right", panels=said.panels
         )
-    if not said.panels or said.who:
+    if not said.panels or said.who or said.says(_DENYING):
         return None
     if lock := said.says(r"\b(unlock|unfreeze)\b|\b(?:lock|freeze)\b"):
         return changes.Lock(panels=said.panels, locked=not lock[1])

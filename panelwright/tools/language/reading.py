@@ -141,9 +141,13 @@ def place_page(bench: Bench, request: PlacePage) -> Placing:
     latest_first = sorted(request.scenes, key=lambda scene: scene != request.previous)
     known = {scene: _core(request.scenes[scene]) for scene in latest_first}
     for scene, said in known.items():
-        if core == said or (core and said and core[-1] == said[-1] and (set(core) <= set(said) or set(said) <= set(core))):
+        if core == said or (
+            core and said and core[-1] == said[-1] and (set(core) <= set(said) or set(said) <= set(core))
+        ):
             return Placing(scene=scene, reason="one description holds the other")
-    for scene in [scene for scene, said in known.items() if set(core[-1:]) & set(said) or set(said[-1:]) & set(core)][:2]:
+    for scene in [scene for scene, said in known.items() if set(core[-1:]) & set(said) or set(said[-1:]) & set(core)][
+        :2
+    ]:
         prompt = f"First: {request.scenes[scene]}\nSecond: {request.location}"
         answer = ask(bench, "reader", SAME_PLACE, prompt, form({"answer": ["same", "different"]}), request.seed)
         if dict(answer)["answer"] == "same":

@@ -22,7 +22,7 @@ class _Client(openai.OpenAI):
     @property
     def default_headers(self) -> dict[str, str | openai.Omit]:
         """The SDK's own would add the organisation, project and custom headers found in the environment."""
-        return {"Content-Type": "application/json", "Accept": "application/json", **self.auth_headers}
+        return {"Content-Type": "application/json", "Authorization": f"Bearer {self.api_key}"}
 
 
 class ServerChat:

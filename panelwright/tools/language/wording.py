@@ -80,8 +80,8 @@ def word_character(bench: Bench, request: WordCharacter) -> Wording:
             if (
                 near is None
                 or (trait.colour and near.colour != trait.colour)
-                or not first(trait.item or "-", [near.item])
-                and trait.item
+                or (not first(trait.item or "-", [near.item])
+                and trait.item)
             ):
                 undrawn.append(str(trait) + (f" (drawn as {near})" if near else ""))
         look = Look(noun=kind, traits=tuple(filter(None, drawn.values())))
@@ -150,6 +150,7 @@ def word_page(bench: Bench, request: WordPage) -> Poses:
     props = world.standing | world.held
     standing = known(request.page, world.standing) or (None if portable else known(request.page, world.held))
     used += [words_for(request.page, thing, props) for thing in (portable, standing) if thing]
+    used += ["looking", "face", "expression"]
     used += [word for words in (*lexicon.MOODS.values(), *lexicon.LIGHTS.values()) for word in words]
     undrawn = left_over(request.page, " ".join(used))
     return Poses(poses=tuple(poses), standing_prop=standing, undrawn=tuple(undrawn))

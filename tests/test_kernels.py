@@ -1,0 +1,119 @@
+import random
+from itertools import pairwise
+
+import numpy as np
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image
+
+from panelwright.agents.prompts import Prompts
+from panelwright.agents.repairer import next_scale
+from panelwright.configs.profile import Setup
+from panelwright.memory.story import Attempt
+from panelwright.tools.bench import Bench
+from panelwright.tools.briefs import Prompt
+from panelwright.tools.diffusion import grid, layout
+from panelwright.tools.diffusion.merge import Turn, alternate
+from panelwright.tools.diffusion.painter import painting
+from panelwright.tools.diffusion.schedule import noise
+from panelwright.tools.language.local import Int8Linear
+from panelwright.tools.models import Models
+from panelwright.tools.requests import GridEdit
+from panelwright.values import files_in
+
+seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
+extents = st.builds(layout.Extent, st.floats(0.1, 2.5), st.floats(0.2, 1.3), st.booleans(), st.booleans())
+
+
+def bench_for(project, models):
+    return Bench(
+        project.story.brief.setup.profile(),
+        models,
+        {name: project.store.read(name) for name in files_in(project.story)},
+    )
+
+
+@seeded
+@given(st.lists(extents, max_size=4), st.sampled_from(list(layout.HEIGHT)), st.floats(1 / 3, 3), st.integers(0, 999))
+def test_no_figure_hides_another_or_leaves_the_frame(figures, shot, aspect, seed):
+    boxes = layout.arrange(figures, shot, aspect, seed)
+    assert len(boxes) == len(figures)
+    assert all(0 <= box.left < box.right <= 1 and -1e-9 <= box.top < box.bottom <= 1 for box in boxes)
+    assert all(one.right < following.left for one, following in pairwise(boxes))
+
+
+@seeded
+@given(st.integers(1, 20), st.sampled_from([1, 2, 3]), st.integers(0, 999))
+def test_every_panel_comes_back_whole_from_any_grouping(count, side, seed):
+    cells, order = torch.randn(count, 2, 3, 5), grid.regroup(count, side, random.Random(seed))
+    grids = grid.tile(cells[order], side)
+    assert torch.equal(grids[0, :, :3, :5], cells[order[0]])
+    assert torch.equal(grid.untile(grids, side)[[order.index(row) for row in range(count)]], cells)
+
+
+def test_each_row_of_a_batch_gets_its_own_concept(finished, models):
+    bench = bench_for(finished, models)
+    prompts = [Prompts(finished.story, bench.profile).for_grid(finished.story.sheets[who]) for who in ("mina", "bolt")]
+    bare = prompts[0].but(token=prompts[1].token.but(mark="<mina>"))
+    with painting(bench, [*prompts, bare]) as painter:
+        latents = noise((8, 16, 16), [1, 1], painter.backbone.device)
+        together = painter.estimate(latents, painter.levels[2], prompts)
+        swapped = painter.estimate(latents[:1], painter.levels[2], [bare])
+    with painting(bench, prompts[:1]) as painter:
+        alone = painter.estimate(latents[:1], painter.levels[2], prompts[:1])
+    assert (together[0] - alone[0]).norm() < 0.2 * (together[0] - swapped[0]).norm()
+
+
+def test_a_concept_s_turn_changes_only_its_own_region(finished, models):
+    prompt = Prompt(text="a green frog")
+    with painting(bench_for(finished, models), [prompt]) as painter:
+        clean = painter.backbone.encode([Image.new("RGB", (128, 64), "red")])
+        left = (torch.arange(16) < 8).expand(1, 8, 16).to(clean)
+        after = alternate(painter, clean, [0], painter.levels[-8:], [[Turn(prompt, left)]])
+    assert torch.allclose(after[..., 8:], clean[..., 8:])
+    assert not torch.allclose(after[..., :8], clean[..., :8], atol=0.01)
+
+
+def test_a_grid_edit_changes_no_pixel_away_from_its_subject(finished, models):
+    bench, panel = bench_for(finished, models), finished.story.panels[1]
+    frame = Prompts(finished.story, bench.profile).frame(panel, "mina")
+    request = GridEdit(
+        frames=(frame,), prompt=Prompt(text="a girl in a green dress"), strength=0.7, control_scale=0.4, seed=0
+    )
+    [edited] = grid.edit_in_grids(bench, request).files
+    rows, columns = (np.array(bench.picture(edited)) != np.array(bench.picture(panel.image))).any(2).nonzero()
+    left, top, right, bottom = panel.appearances[0].box.pixels((256, 256))
+    assert len(rows) > 1000
+    assert left - 20 < columns.min() < columns.max() < right + 20
+    assert top - 20 < rows.min() < rows.max() < bottom + 20
+
+
+def test_the_control_scale_falls_after_too_little_change_and_rises_after_too_much():
+    loop = Setup(name="pocket").profile().loop
+
+    def after(outcome):
+        return next_scale((Attempt(round=1, method="edit", scale=0.37, outcome=outcome),), loop)
+
+    assert after("too subtle") < next_scale((), loop) == 0.37 < after("over-edited")
+
+
+def test_eight_bit_weights_give_nearly_the_same_answer():
+    torch.manual_seed(0)
+    layer, x = torch.nn.Linear(64, 200).bfloat16(), torch.randn(2, 5, 64)
+    ours = Int8Linear(layer)(x)
+    assert (ours - layer.float()(x)).norm() < 0.02 * ours.norm()
+
+
+def test_the_least_recently_used_model_goes_when_memory_is_short():
+    loads = []
+
+    class Model:
+        def __init__(self, name):
+            loads.append(name)
+            self.network = torch.nn.Linear(500, 500)
+
+    models = Models(budget_gb=0.0025)
+    for name in "abacab":
+        models.get(name, Model, name)
+    assert loads == list("abcb")

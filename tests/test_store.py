@@ -1,0 +1,61 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from PIL import Image
+from pydantic import ValidationError
+
+from panelwright import Busy, Mistake, Project, RunFailed
+from panelwright.memory.story import Concept
+
+
+def test_a_second_writer_is_turned_away_but_its_feedback_is_kept(project):
+    other = Project(project.folder)
+    with project.store.writing():
+        with pytest.raises(Busy):
+            other.resume()
+        assert other.feedback("lock panel 1") is False
+    project.resume()
+    assert project.story.panels[0].locked
+
+
+def test_changes_are_undone_one_at_a_time(project):
+    first = project.story
+    project.feedback("delete panel 2")
+    second = project.story
+    project.feedback('caption panel 1 "Hello."')
+    assert [(panel.id, panel.text) for panel in project.story.panels] == [("p1", "Hello."), ("p3", "Off they ran!")]
+    project.undo()
+    assert project.story == second
+    project.undo()
+    assert (project.story, project.status) == (first, "done")
+    with pytest.raises(Mistake, match="no change to undo"):
+        project.undo()
+
+
+def test_a_damaged_picture_is_named(project, tmp_path):
+    (project.folder / project.story.panels[0].image).write_bytes(b"oops")
+    with pytest.raises(RunFailed, match=project.story.panels[0].image):
+        project.export(tmp_path / "sheet.png")
+
+
+def test_a_newer_format_is_refused(project):
+    with closing(sqlite3.connect(project.folder / "project.sqlite")) as database:
+        database.execute("PRAGMA user_version = 2")
+    with pytest.raises(Mistake, match="has format 2"):
+        Project(project.folder)
+
+
+def test_a_project_cannot_name_a_file_outside_its_folder():
+    with pytest.raises(ValidationError):
+        Concept(file="pictures/../../secret.png", weights="")
+
+
+def test_a_reference_photograph_is_stored_upright_and_without_its_metadata(plan, tmp_path):
+    exif = Image.Exif()
+    exif[0x0112], exif[0x010F] = 6, "Where I live"
+    Image.radial_gradient("L").resize((60, 40)).save(tmp_path / "mina.jpg", exif=exif)
+    project = Project.create(tmp_path / "p", plan=plan, profile="pocket", references={"Mina": tmp_path / "mina.jpg"})
+    stored = project.folder / project.story.brief.references["Mina"]
+    assert Image.open(stored).size == (40, 60)
+    assert b"Where I live" not in stored.read_bytes()
