@@ -53,7 +53,7 @@ def _sheet_edges(sheet: Image.Image) -> judge.Edges:
 
 
 def _silhouette(finder: SegmenterFinder, picture: Image.Image, box: Box) -> NDArray[np.bool_]:
-    """The figure's mask, scaled to one height and centred, so that neither size nor place counts as a change of pose."""
+    """The figure's mask, scaled to one height and centred, so that neither size nor place counts as a new pose."""
     masks = [np.zeros(picture.size[::-1], bool), *(found.mask for found in finder.find(picture, []))]
     figure = Image.fromarray(np.any(masks, axis=0)).crop(box.pixels(picture.size))
     figure = figure.resize((round(64 * figure.width / figure.height), 64))

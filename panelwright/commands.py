@@ -18,9 +18,7 @@ def _conclude(project: Project) -> None:
         say(f"Look at {project.folder / CONTACT_SHEET}")
     if project.status == "waiting":
         folder = shlex.quote(str(project.folder))
-        say(
-            f"Waiting for your review of the {project.story.gates[0]}. Give feedback, or go on with: panelwright resume {folder}"
-        )
+        say(f"Review the {project.story.gates[0]}. Give feedback, or go on with: panelwright resume {folder}")
 
 
 def new(options: Namespace) -> None:

@@ -33,7 +33,7 @@ def watching(project: Project) -> Iterator[list[str]]:
 
     def report(progress: Progress) -> None:
         nonlocal activity, due
-        due = time.monotonic() + progress.seconds_left
+        due = progress.seconds_left and time.monotonic() + progress.seconds_left
         if progress.kind == "working":
             activity = f"{agent_name(progress.agent)}: {progress.text}"
             return

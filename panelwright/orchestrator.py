@@ -23,11 +23,12 @@ from panelwright.memory.records import Entry
 from panelwright.memory.store import Store
 from panelwright.memory.story import Gate
 from panelwright.progress import Forecast, Progress
-from panelwright.tools.catalogue import LOAD_PAINTER
+from panelwright.tools.catalogue import LOAD_PAINTER, REACH_SERVER
 from panelwright.tools.models import Models
 from panelwright.tools.requests import Nothing
 
 AGENTS = StoryPlanner, Splitter, ConceptTrainer, MergeRenderer, GridEditor, Auditor, Repairer, ConsistencyDirector
+WRITERS = StoryPlanner.role, Splitter.role
 PAINTERS = ConceptTrainer.role, MergeRenderer.role, GridEditor.role, Repairer.role
 
 
@@ -76,9 +77,14 @@ class Orchestrator:
         turn = next(agenda(self._store.story, executor.profile, executor.weights), None)
         agent = turn.agent if isinstance(turn, Assignment) else None
         # Feedback speaks of the cast, the scenes and the panels, so it waits until they exist.
-        if agent not in (StoryPlanner.role, Splitter.role) and self._store.unread():
+        if agent not in WRITERS and self._store.unread():
             return Assignment(agent=ConsistencyDirector.role, task="feedback")
-        if agent in PAINTERS and not executor.weights:
+        story = self._store.story
+        will_draw = not story.planned or not all(panel.image for panel in story.panels)
+        if not executor.weights and (agent in PAINTERS or (agent and will_draw)):
+            executor.on_call = lambda purpose: self._report(Progress("orchestrator", purpose, 0))
+            if executor.profile.language.url and agent in WRITERS:
+                await executor.run(REACH_SERVER, Nothing())
             executor.weights = (await executor.run(LOAD_PAINTER, Nothing()))[0].hash
             return await self._next()
         return turn

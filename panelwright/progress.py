@@ -8,8 +8,8 @@ from panelwright.configs.profile import Profile
 from panelwright.memory.story import Story
 
 # Seconds on two CPU cores with the pocket profile. Only their ratios matter once a run has been timed for a while.
-SECONDS: dict[Task, float] = {"premise": 30, "look": 3, "stage": 2, "sheet": 2.5, "learn": 5, "repair": 8}
-SECONDS_A_PANEL: dict[Task, float] = {"pages": 5, "revise": 12, "draw": 5, "polish": 2, "edit": 4, "audit": 0.2}
+SECONDS: dict[Task, float] = {"premise": 30, "look": 3, "stage": 2, "sheet": 3, "learn": 4.5, "repair": 8}
+SECONDS_A_PANEL: dict[Task, float] = {"pages": 5, "revise": 12, "draw": 4.5, "polish": 1.6, "edit": 4, "audit": 0.2}
 PRIOR_SECONDS = 15
 
 

@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -98,10 +99,8 @@ def test_feedback_joins_a_running_story_and_ctrl_c_stops_it_cleanly(plan, tiny_p
     second = subprocess.Popen(
         [*COMMAND, "feedback", tmp_path / "p", "make scene 2 night"], stdout=subprocess.PIPE, text=True
     )
-    try:
+    with suppress(subprocess.TimeoutExpired):  # if the run was stopped in the middle of a write
         second.wait(10)
-    except subprocess.TimeoutExpired:
-        pass  # the run was stopped in the middle of a write
     process.send_signal(signal.SIGCONT)
     assert "joins it at its next step" in second.communicate()[0]
     assert any("the light is night in panel 3" in line for line in process.stdout)

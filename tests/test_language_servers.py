@@ -50,6 +50,10 @@ def mock():
             self.end_headers()
             self.wfile.write(json.dumps(body).encode())
 
+        def do_GET(self):
+            server.requests.append((dict(self.headers), {}))
+            self.send_error(404)
+
         def log_message(self, *arguments):
             pass
 

@@ -106,7 +106,7 @@ def vision(folder):
     special = {0: "[PAD]", 100: "[UNK]", 101: "[CLS]", 102: "[SEP]", 103: "[MASK]", 1012: "."}
     words = t.BertTokenizer(vocab={special.get(i, f"w{i}"): i for i in range(1100)})
     detector = t.GroundingDinoConfig(
-        backbone_config=t.SwinConfig(embed_dim=8, depths=[1, 1, 1, 1], num_heads=[1, 1, 1, 1], window_size=2, out_indices=[2, 3, 4]),
+        backbone_config=t.SwinConfig(embed_dim=8, depths=[1] * 4, num_heads=[1] * 4, out_indices=[2, 3, 4]),
         text_config=t.BertConfig(**small, vocab_size=1100, intermediate_size=16),
         d_model=64, encoder_layers=1, decoder_layers=2, encoder_ffn_dim=16, decoder_ffn_dim=16, num_queries=4,
         encoder_attention_heads=2, decoder_attention_heads=2,
@@ -120,9 +120,7 @@ def vision(folder):
         ),
         "detector": (
             t.GroundingDinoForObjectDetection(detector),
-            t.GroundingDinoProcessor(
-                t.GroundingDinoImageProcessor(size={"shortest_edge": 128, "longest_edge": 128}), words
-            ),
+            t.GroundingDinoProcessor(t.GroundingDinoImageProcessor(size={"height": 128, "width": 128}), words),
         ),
     }
     for name, pair in parts.items():

@@ -105,7 +105,14 @@ def _relight(change: changes.Relight, story: Story) -> Outcome:
     scenes = [story.scenes[number - 1].id for number in change.scenes]
     panels = _open(story, change.panels, [panel for panel in story.panels if not scenes or panel.scene in scenes])
     relit = [panel.blank().but(light=change.light) for panel in panels if panel.light != change.light]
-    return story.with_panels(*relit), f"the light is {change.light} in {_where(story, panels)}"
+    story = story.with_panels(*relit)
+    # Where a whole scene is redrawn, one new plate keeps its panels alike.
+    for scene in story.scenes:
+        plate, own = story.sheets[scene.id], touched(story, scene.id)
+        if scene.light != change.light and not plate.supplied and all(panel in relit for panel in own):
+            scenes_now = tuple(one.but(light=change.light) if one == scene else one for one in story.scenes)
+            story = story.but(scenes=scenes_now).with_sheets(plate.but(picture=None, concept=None))
+    return story, f"the light is {change.light} in {_where(story, panels)}"
 
 
 @_apply.register

@@ -1,4 +1,4 @@
-"""Make-A-Storyboard's prompts, T_c and T_s with and without their tokens, and the briefs that carry them to the tools."""
+"""Make-A-Storyboard's prompts, T_c and T_s with and without their tokens, and the briefs that carry them."""
 
 from panelwright.configs.profile import Profile
 from panelwright.memory.story import Appearance, Panel, Sheet, Story

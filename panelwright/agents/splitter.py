@@ -10,7 +10,7 @@ from panelwright.tools.language.mentions import Member
 from panelwright.tools.language.reading import Deed, PlacePage, ReadPage
 from panelwright.tools.language.wording import WordCharacter, WordPage, WordPlace, WordStyle
 from panelwright.tools.language.words import first, lookup
-from panelwright.values import File, Look, Wording
+from panelwright.values import File, Wording
 
 MOST_ON_STAGE = 3
 
@@ -61,31 +61,29 @@ class Splitter(Agent):
                 Sheet(id=who, subject=who, kind="character", picture=picture, supplied=bool(picture))
             )
         sheet = next(sheet for sheet in story.sheets.values() if sheet.subject == who and sheet.wording is None)
-        look = sheet.look or looks.read_look(character.category, character.description)
+        sheet = await self._complete(story, sheet)
+        self.decide(
+            story.with_sheets(sheet), f"{character.name} is {looks.describe(sheet.look, '') if sheet.look else ''}."
+        )
+
+    async def _complete(self, story: Story, sheet: Sheet) -> Sheet:
+        """Fills what a character's look leaves open, and words it for the image model."""
+        who = next(character for character in story.characters if character.id == sheet.subject)
+        look = sheet.look or looks.read_look(who.category, who.description)
         # Traits invented for a character who came as a picture would contradict the picture.
         if not sheet.supplied:
-            worn = [
-                t.colour
-                for s in story.sheets.values()
-                if s.look and s.subject != who
-                for t in s.look.traits
-                if t.part == "top"
+            tops = [
+                other.look.trait("top") for other in story.sheets.values() if other.look and other.subject != who.id
             ]
+            taken = tuple(top.colour for top in tops if top)
             request = DesignLook(
-                name=character.name,
-                description=character.description,
-                look=look,
-                taken=tuple(worn),
-                seed=self.seed(who),
+                name=who.name, description=who.description, look=look, taken=taken, seed=self.seed(who.id)
             )
             look = await self.call(catalogue.DESIGN_LOOK, request)
-        sheet = await self._worded(story, sheet.but(look=look))
-        self.decide(story.with_sheets(sheet), f"{character.name} is {looks.describe(look, '')}.")
-
-    async def _worded(self, story: Story, sheet: Sheet) -> Sheet:
-        description = next(character.description for character in story.characters if character.id == sheet.subject)
-        request = WordCharacter(look=sheet.look or Look(noun=""), description=description, mark=sheet.mark)
-        return sheet.but(wording=await self.call(catalogue.WORD_CHARACTER, request))
+        wording = await self.call(
+            catalogue.WORD_CHARACTER, WordCharacter(look=look, description=who.description, mark=sheet.mark)
+        )
+        return sheet.but(look=look, wording=wording)
 
     async def _stage(self, story: Story, panel: Panel) -> None:
         earlier = story.panels[: story.number(panel.id) - 1]
@@ -169,10 +167,11 @@ class Splitter(Agent):
             look = look.without(deed.takes_off.part)
         if look and deed.puts_on:
             look = look.wearing(deed.puts_on)
-        if look is None or sheet.look is None or set(look.traits) == set(sheet.look.traits):
+        # The user's own picture cannot be redrawn in other clothes.
+        if sheet.supplied or look is None or sheet.look is None or set(look.traits) == set(sheet.look.traits):
             return story, sheet.id
         changed = Sheet(id=new_id(deed.who, _taken(story)), subject=deed.who, kind="character", look=look)
-        return story.with_sheets(await self._worded(story, changed)), changed.id
+        return story.with_sheets(await self._complete(story, changed)), changed.id
 
     def _prop(self, story: Story, noun: str) -> tuple[Story, str]:
         for sheet in story.sheets.values():

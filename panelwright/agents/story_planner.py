@@ -5,9 +5,14 @@ from panelwright.tools.catalogue import REVISE_PAGES, WRITE_PAGES, WRITE_PREMISE
 from panelwright.tools.language import writing
 
 
-def _premise(story: Story) -> writing.Premise:
-    cast = [writing.Role(**character.model_dump(exclude={"id"})) for character in story.characters[:3]]
-    return writing.Premise(cast=cast, problem=story.problem or "-", ending=story.ending or "-", title=story.title)
+def _outline(story: Story) -> writing.Outline:
+    return writing.Outline(
+        story_style=story.brief.story_style,
+        idea=story.brief.idea,
+        cast={character.name: character.category for character in story.characters},
+        problem=story.problem,
+        ending=story.ending,
+    )
 
 
 def _pages(story: Story) -> tuple[writing.Page, ...]:
@@ -41,9 +46,7 @@ class StoryPlanner(Agent):
     async def _write(self, story: Story) -> None:
         brief, written = story.brief, len(story.panels)
         request = writing.WritePages(
-            story_style=brief.story_style,
-            idea=brief.idea,
-            premise=_premise(story),
+            outline=_outline(story),
             so_far=_pages(story),
             total=brief.panels,
             seed=self.seed("pages", written),
@@ -59,9 +62,7 @@ class StoryPlanner(Agent):
         revision, *later = story.revisions
         batch, rest = revision.panels[: writing.PAGES_AT_ONCE], revision.panels[writing.PAGES_AT_ONCE :]
         request = writing.RevisePages(
-            story_style=story.brief.story_style,
-            idea=story.brief.idea or story.title,
-            premise=_premise(story),
+            outline=_outline(story),
             pages=_pages(story),
             earlier=story.conversation,
             feedback=revision.feedback,

@@ -4,6 +4,7 @@ import difflib
 import json
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -85,7 +86,7 @@ def _parse(path: Path, source: str) -> tuple[Any, list[str]]:
         fault = error
     # Outside a string, no JSON has two opening braces in a row; the library would nest a page inside nothing.
     marks = _marks(source)
-    doubled = {one.start() for one, following in zip(marks, marks[1:], strict=False) if one[0] == following[0] == "{"}
+    doubled = {one.start() for one, following in pairwise(marks) if one[0] == following[0] == "{"}
     data = json_repair.loads("".join(char for index, char in enumerate(source) if index not in doubled))
     key = r"(?i)image[\W_]*prompt\W*:|text\W*:"
     cut_short = not source.rstrip("` \r\n\t").endswith(("}", "]"))

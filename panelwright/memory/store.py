@@ -1,4 +1,4 @@
-"""A project's folder: a SQLite database, files named by their content, and `storyboard.json`. Nothing is overwritten."""
+"""A project's folder: a SQLite database, files named by their content, and `storyboard.json`."""
 
 import json
 import os
@@ -122,7 +122,8 @@ class Store:
         """Stores a revision with the decision behind it. `undoable` names a change of the user's, to go back before."""
         with self._transaction() as database:
             database.execute(
-                "INSERT INTO revisions (undo_to, note, story) SELECT iif(?1 IS NULL, undo_to, id), coalesce(?1, note), ?2 "
+                "INSERT INTO revisions (undo_to, note, story) "
+                "SELECT iif(?1 IS NULL, undo_to, id), coalesce(?1, note), ?2 "
                 "FROM revisions ORDER BY id DESC LIMIT 1",
                 (undoable, _pack(story)),
             )

@@ -85,7 +85,7 @@ class Audit(Value):
 
     @property
     def badness(self) -> tuple[int, int, float]:
-        """Orders two pictures of one panel: who is absent, then who is at fault, then how far they are from their sheets."""
+        """Orders two pictures of one panel: who is absent, who is at fault, and how far they are from their sheets."""
         missing = sum(finding.kind == "missing" for finding in self.findings)
         return missing, len({finding.subject for finding in self.findings}), round(sum(self.mismatch.values()), 2)
 

@@ -15,6 +15,13 @@ def undrawn(story: Story) -> list[str]:
         if sheet.wording and sheet.wording.undrawn:
             notes.append(f"{names.get(sheet.id) or story.name(sheet.subject)}: {', '.join(sheet.wording.undrawn)}")
     notes += [f"Panel {n}: {', '.join(panel.undrawn)}" for n, panel in enumerate(story.panels, 1) if panel.undrawn]
+    if story.panels and all(panel.cast is not None for panel in story.panels):
+        used = {sheet.picture for sheet in story.sheets.values()}
+        notes += [
+            f"Your picture of {name}, which matches nothing in the story"
+            for name, file in story.brief.references.items()
+            if file not in used
+        ]
     return list(dict.fromkeys(notes))
 
 

@@ -44,9 +44,8 @@ WORD_PLACE = Tool("language.wording:word_place", wording.WordPlace, Wording, "wo
 WORD_STYLE = Tool("language.wording:word_style", wording.WordStyle, Wording, "wording the style")
 WORD_PAGE = Tool("language.wording:word_page", wording.WordPage, wording.Poses, "wording a page")
 UNDERSTAND = Tool("language.feedback:understand", feedback.Understand, feedback.Understood, "reading the feedback")
-LOAD_PAINTER = Tool(
-    "diffusion.sheets:load_painter", pictures.Nothing, pictures.Weights, "loading the image model", False
-)
+REACH_SERVER = Tool("readiness:reach_server", pictures.Nothing, pictures.Nothing, "reaching the server", False)
+LOAD_PAINTER = Tool("readiness:load_painter", pictures.Nothing, pictures.Weights, "loading the image model", False)
 DRAW_SHEET = Tool("diffusion.sheets:draw_sheet", pictures.DrawSheet, pictures.Picture, "drawing a sheet")
 LEARN_CONCEPT = Tool("diffusion.concepts:learn_concept", pictures.LearnConcept, pictures.Learned, "learning a concept")
 MERGE_PANELS = Tool("diffusion.merge:merge_panels", pictures.MergePanels, pictures.MergedPanels, "drawing and merging")

@@ -51,8 +51,8 @@ class Models:
             reason = (str(error).strip() or type(error).__name__).splitlines()[0]
             raise RunFailed(
                 f"Cannot load the model {name}: {reason}\n"
-                "Check its name and your access to the hub. Alternatives: --profile pocket, sd15 or sdxl for "
-                "pictures; --llm with a hub id or a folder, or --llm-url with a server, for language."
+                "Check its name and your access to the hub, then resume. Or choose another: for pictures, start anew "
+                "with --profile pocket, sd15 or sdxl; for language, pass --llm, or --llm-url for a server."
             ) from error
         size = device.bytes_held(model)
         room = (self._budget or device.memory() / 2) - size

@@ -1,10 +1,10 @@
 """The branches that the merge joins: each figure drawn alone under its own concept, and the scene under its own."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from panelwright.tools.bench import Bench
 from panelwright.tools.briefs import Figure, Staging
@@ -14,7 +14,7 @@ from panelwright.tools.vision.depth import depth_maps
 from panelwright.tools.vision.finder import finder
 from panelwright.tools.vision.locate import match
 from panelwright.tools.vision.masks import Mask, bounds, shrink
-from panelwright.values import derive_seed
+from panelwright.values import Box, derive_seed
 
 GOOD_ENOUGH = 0.3
 USUAL_HEIGHT = 0.64
@@ -27,6 +27,12 @@ class Cutout:
     """RGBA, trimmed to the subject and the object that it holds."""
     extent: layout.Extent
     score: float
+
+    def facing(self, box: Box) -> "Cutout":
+        """Mirrored, if it reaches away from the middle of the panel. An outstretched arm leaves the body off-centre."""
+        reach = 0.5 - np.asarray(self.picture.getchannel("A")).nonzero()[1].mean() / self.picture.width
+        outwards = reach * np.sign(box.left + box.right - 1) > 0.04
+        return replace(self, picture=ImageOps.mirror(self.picture)) if outwards else self
 
 
 def _cut(bench: Bench, picture: Image.Image, figure: Figure, close: bool) -> Cutout:

@@ -77,6 +77,8 @@ def merge_panels(bench: Bench, request: MergePanels) -> MergedPanels:
         pictures, turns, placed = [], [], []
         for panel, scene, cutouts in zip(panels, scenes, figure_branches(bench, painter, panels), strict=True):
             boxes = layout.arrange([cutout.extent for cutout in cutouts], panel.shot, width / height, panel.seed)
+            if bench.profile.merge.face_inwards:
+                cutouts = [cutout.facing(box) for cutout, box in zip(cutouts, boxes, strict=True)]
             picture, masks = merge(scene, cutouts, boxes)
             pictures.append(picture)
             turns.append(_turns(panel, masks, painter))

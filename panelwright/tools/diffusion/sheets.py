@@ -3,16 +3,10 @@
 from PIL import Image
 
 from panelwright.tools.bench import Bench
-from panelwright.tools.diffusion.backbone import backbone
 from panelwright.tools.diffusion.painter import painting
-from panelwright.tools.requests import DrawSheet, Nothing, Picture, Weights
+from panelwright.tools.requests import DrawSheet, Picture
 from panelwright.tools.vision.finder import Found, finder
 from panelwright.values import derive_seed
-
-
-def load_painter(bench: Bench, request: Nothing) -> Weights:
-    """Loads the diffusion model, and returns the hash of the weights that concepts are learned against."""
-    return Weights(hash=backbone(bench).weights_hash)
 
 
 def soleness(found: list[Found], label: str) -> float:

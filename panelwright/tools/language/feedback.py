@@ -11,13 +11,17 @@ from panelwright.tools.language.numbering import PANEL, numbered
 from panelwright.tools.language.words import content, first, hits, listed, lookup
 from panelwright.values import Look, Trait, Value
 
-_REMOVING = r"\b(remove|take (?:\w+ )*?(?:off|away)|lose|drop|ditch|without|no more|no|get rid of|(?:should)?n[o']t (?:wear|have))\b"
+_REMOVING = (
+    r"\b(remove|take (?:\w+ )*?(?:off|away)|lose|drop|ditch|without|no|get rid of|(?:should)?n[o']t (?:wear|have))\b"
+)
 _DENYING = r"\b(don't|do not|never|not|keep|leave|isn't|shouldn't)\b"
 _REPLACING = (
-    r"\b(?:into|with|for|to|be|becomes?|is|as|make .+?) (?:an?) ([\w -]+?)(?: instead\b.*| please| everywhere)?[ .!]*$"
+    r"\b(?:into|with|for|to|be|becomes?|is|as|make .+?) an? ([\w -]+?)(?: instead\b.*| please| everywhere)?[ .!]*$"
 )
-_STYLES = listed("""style sketch pencil watercolor watercolour comic sepia noir black_and_white cartoon painting anime manga
-    charcoal pastel crayon ink photograph photorealistic""")
+_VERBS = "make|give|turn|remove|redo|put|change|lock|delete"
+_JOINS = rf"(?i); |(?<![DM]r)(?<!Mrs)\. |,? and (?:also |then )?(?=(?:{_VERBS}) )"
+_STYLES = listed("""style sketch pencil watercolor watercolour comic sepia noir black_and_white cartoon painting
+    anime manga charcoal pastel crayon ink photograph photorealistic""")
 _PLOT = listed("ending end plot story beginning opening twist happen")
 _FILLER = content(
     """make give change turn put add let want like would please could should everywhere throughout now instead rather
@@ -84,7 +88,7 @@ def _panel_work(said: _Sentence) -> Change | None:
     shot = lookup(said.words, lexicon.SHOTS) or (
         "close-up" if said.says("closer|zoom in") else "wide" if said.says("wide|zoom out") else None
     )
-    redo = "redo redraw regenerate again try another version closeup close closer zoom wide wider medium long mid portrait draw"
+    redo = "redo redraw regenerate again try another version closeup close closer zoom wide wider medium portrait draw"
     if (shot or first(said.words, listed("redo redraw regenerate again another"))) and not said.unexplained(redo):
         return changes.Redo(panels=said.panels, shot=shot)
     return None
@@ -186,8 +190,7 @@ def _read(story: Understand, text: str, who: list[str]) -> tuple[Change, list[st
 
 def understand(bench: Bench, request: Understand) -> Understood:
     """All of the feedback is understood, or none of it is acted on."""
-    joins = r"(?i)(?:; |(?<![DM]r)(?<!Mrs)\. |,? and (?:also |then )?(?=(?:make|give|turn|remove|redo|put|change|lock|delete) ))"
-    sentences = [request.text] if re.search('["\u201c]', request.text) else re.split(joins, request.text.strip())
+    sentences = [request.text] if re.search('["\u201c]', request.text) else re.split(_JOINS, request.text.strip())
     found: list[Change] = []
     who: list[str] = []
     try:

@@ -40,7 +40,7 @@ ANIMALS = SMALL_ANIMALS + OTHER_ANIMALS + LARGE_ANIMALS
 BEINGS = ANIMALS + [word for words in PEOPLE.values() for word in words]
 FLOATERS = listed("butterfly bee fish goldfish whale dolphin jellyfish ghost fairy cloud star kite balloon")
 LARGE_THINGS = listed("boat ship rocket car bicycle bike tent campfire telescope mirror door machine train tree table")
-BODY_PARTS = listed("face eye hand arm head tail wing paw shoulder ear expression foot feet hair smile")
+BODY_PARTS = listed("face whisker eye hand arm head tail wing paw shoulder ear expression foot feet hair smile")
 
 PLURAL_PRONOUNS = listed("they them their both we friends everyone together")
 SINGULAR_PRONOUNS = listed("he she him her his")

@@ -24,12 +24,12 @@ class Int8Linear(nn.Module):
 
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
-        self.scales = (layer.weight.detach().abs().amax(1) / 126).clamp_(min=1e-8)
-        self.weight = torch.cat(
-            [
-                (rows.float() / scales[:, None]).round_().to(torch.int8)
-                for rows, scales in zip(layer.weight.detach().split(128), self.scales.split(128), strict=True)
-            ]
+        weight = layer.weight.detach()
+        self.scales = (weight.abs().amax(1) / 126).clamp_(min=1e-8)
+        # A few rows at a time stay in the processor's cache.
+        blocks = zip(weight.split(128), self.scales.split(128), strict=True)
+        self.weight = nn.Buffer(
+            torch.cat([(rows.float() / by[:, None]).round_().to(torch.int8) for rows, by in blocks])
         )
         self.bias = layer.bias
 

@@ -7,6 +7,10 @@ from panelwright.tools.language.words import content, first, hits, lookup
 from panelwright.values import Look, Part, Trait
 
 _JOINS = re.compile(r"[,;.]|\b(?:with|and|wearing|wears|in|has|holding|carrying)\b", re.IGNORECASE)
+_HAVING = re.compile(r"\b(?:with|wearing|wears|in|has)\b", re.IGNORECASE)
+_ADJECTIVES = content(" ".join(lexicon.COLOURS + lexicon.SKIN_TONES + lexicon.HAIRSTYLES)) - content(
+    "pigtails ponytail bun braids"
+)
 _ORDER: tuple[Part, ...] = ("hair", "beard", "skin", "top", "bottom", "hat", "cape", "scarf", "glasses", "other")
 
 
@@ -39,6 +43,7 @@ def read_trait(phrase: str) -> Trait | None:
     colour = first(phrase, lexicon.COLOURS + (lexicon.SKIN_TONES if part == "skin" else [])) or ""
     item = first(phrase, lexicon.WARDROBE[part]) or ""
     if part == "hair":
+        colour = colour or ("black" if first(phrase, ["dark"]) else "")
         styles = [hit.phrase for hit in hits(phrase, lexicon.HAIRSTYLES)]
         item = styles[-1] if styles else ""
     elif part in ("skin", "coat") or item in ("top", "outfit", "clothes"):
@@ -48,21 +53,37 @@ def read_trait(phrase: str) -> Trait | None:
     return Trait(part=part, item=item, colour=colour)
 
 
+def _phrases(category: str, description: str) -> list[str]:
+    """The words up to the noun, and then one phrase for each thing that the character has."""
+    opening, *rest = _HAVING.split(description, maxsplit=1)
+    phrases = _JOINS.split(opening)
+    noun = next((i for i, phrase in enumerate(phrases) if first(phrase, [category, *lexicon.BEINGS])), 0)
+    phrases = [" ".join(phrases[: noun + 1]), *phrases[noun + 1 :]]
+    carried = ""
+    for phrase in _JOINS.split("".join(rest)):
+        # In "a red and white shirt" and "long, dark hair", a lone adjective belongs to what follows.
+        if content(phrase) <= _ADJECTIVES:
+            carried += f"{phrase} "
+        else:
+            phrases.append(carried + phrase)
+            carried = ""
+    return phrases
+
+
 def read_look(category: str, description: str) -> Look:
     """What a description says outright."""
-    opening, *details = _JOINS.split(description)
+    opening, *details = _phrases(category, description)
     noun = category.lower()
     if is_person(noun):
         noun = person_kind(opening) or person_kind(noun) or noun
     look = Look(noun=noun)
     if not is_person(noun) and not read_trait(opening) and (colour := first(opening, lexicon.COLOURS)):
         look = look.wearing(Trait(part="coat", colour=colour))
-    for phrase in [opening, *details]:
-        trait = read_trait(phrase)
-        if trait and (str(trait) or trait.part == "hair"):
-            look = look.wearing(trait)
-        elif phrase is not opening and content(phrase):
-            look = look.wearing(Trait(part="other", item=re.sub(r"^(an?|the) ", "", phrase.strip().lower())))
+    for index, phrase in enumerate([opening, *details]):
+        if trait := read_trait(phrase):
+            look = look.wearing(trait) if str(trait) else look
+        elif index and content(phrase):
+            look = look.wearing(Trait(part="other", item=re.sub(r"^(an?|the) ", "", " ".join(phrase.lower().split()))))
     return look
 
 
@@ -70,7 +91,7 @@ def _phrase(trait: Trait) -> str:
     if trait.part == "skin":
         return f"{trait.colour} skin"
     if trait.part == "hair" and trait.item not in lexicon.WARDROBE["hair"]:
-        return f"{trait.item} {trait.colour} hair".strip()
+        return " ".join(filter(None, [trait.item, trait.colour, "hair"]))
     plural = trait.item.endswith("s") and not trait.item.endswith("dress")
     return str(trait) if plural else f"a {trait}"
 
@@ -83,4 +104,5 @@ def describe(look: Look, mark: str) -> str:
     wears = [_phrase(t) for t in traits if t.part not in ("hair", "beard", "skin", "other")]
     coat = look.trait("coat")
     text = " ".join(filter(None, ["a", mark, "bald" if bald else "", coat and coat.colour, look.noun]))
-    return text + (" with " + " and ".join(has) if has else "") + (" wearing " + " and ".join(wears) if wears else "")
+    text += (" with " + " and ".join(has) if has else "") + (" wearing " + " and ".join(wears) if wears else "")
+    return re.sub(r"\ba (?=[aeio])", "an ", text)

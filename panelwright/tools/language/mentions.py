@@ -73,8 +73,12 @@ def clause(text: str, who: str, cast: Sequence[Member]) -> str:
         if re.fullmatch(r"[ ,]*(and|&)? ?", between) and own == 0:
             start = following.end
         elif re.search(r"(,|\.|\b(and|while|as|but|with)) $", between):
-            return between.strip(" ,.")
-    return text[start:].strip(" ,.")
+            return _trimmed(between)
+    return _trimmed(text[start:])
+
+
+def _trimmed(words: str) -> str:
+    return re.sub(r"^['\u2019]s\b|\b(and|while|as|but|with) *$", "", words).strip(" ,.")
 
 
 def strangers(text: str, cast: Sequence[Member]) -> list[str]:

@@ -21,7 +21,8 @@ def numbered(text: str, noun: str, count: int) -> tuple[tuple[int, ...], str]:
     pattern = re.compile(
         rf"\b(?:(?P<lead>in|on|for|of|from|after|until|before|starting (?:at|from|in|with)) )?"
         rf"(?:{noun}s? #?(?P<list>{_NUMBER}(?:(?: ?[-\u2013,&] ?|,? (?:and|to|through) )(?:{noun} )?{_NUMBER})*)"
-        rf"|(?:the )?(?P<ordinal>{ordinal})(?: (?P<several>{_NUMBER}))? {noun}s?)\b(?P<onward> on(?:wards?)?\b(?! the))?",
+        rf"|(?:the )?(?P<ordinal>{ordinal})(?: (?P<several>{_NUMBER}))? {noun}s?)\b"
+        r"(?P<onward> on(?:wards?)?\b(?! the))?",
         re.IGNORECASE,
     )
     numbers: list[int] = []

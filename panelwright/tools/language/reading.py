@@ -19,12 +19,21 @@ _FURNISHING = re.compile(
 ACTION = Task(
     "Say in a few words what one character is doing on a page, and name the thing that they hold or use.",
     (
-        ("Page: Otto knelt in the grass while Pepper flew above him.\nWho: Pepper", {"action": "flying", "thing": "none"}),
-        ("Page: Nia carried a heavy basket, with Clover hopping behind.\nWho: Nia", {"action": "carrying a basket", "thing": "basket"}),
+        (
+            "Page: Otto knelt in the grass while Pepper flew above him.\nWho: Pepper",
+            {"action": "flying", "thing": "none"},
+        ),
+        (
+            "Page: Nia carried a heavy basket, with Clover hopping behind.\nWho: Nia",
+            {"action": "carrying a basket", "thing": "basket"},
+        ),
         ("Page: Tom and Bo at the gate of the farm.\nWho: Bo", {"action": "standing", "thing": "none"}),
-        ("Page: Ada gasped and pointed at the old rocket.\nWho: Ada", {"action": "pointing at a rocket", "thing": "rocket"}),
+        (
+            "Page: Ada gasped and pointed at the old rocket.\nWho: Ada",
+            {"action": "pointing at a rocket", "thing": "rocket"},
+        ),
     ),
-)  # fmt: skip
+)
 PRONOUN = Task(
     "Say whom the page is about.",
     (("Cast: Otto the man, Nia the girl\nBefore: Otto met Nia.\nPage: She waved.", {"who": "Nia"}),),
@@ -56,6 +65,8 @@ class ReadPage(Value):
 
 class Deed(Value):
     who: str
+    words: str
+    """The character's own part of the page."""
     action: str
     mood: Mood
     thing: str | None
@@ -113,6 +124,7 @@ def _deed(bench: Bench, request: ReadPage, member: Member) -> Deed:
     told = f"{words}. {clause(request.caption, member.id, request.cast)}"
     return Deed(
         who=member.id,
+        words=words,
         action=action,
         mood=lookup(words, lexicon.MOODS) or lookup(request.page, lexicon.MOODS) or "happy",
         thing=answer.thing.lower() if is_thing and not read_trait(answer.thing) else None,
@@ -129,7 +141,7 @@ def read_page(bench: Bench, request: ReadPage) -> Reading:
 
 def _core(location: str) -> list[str]:
     """The words that name a place, without those that furnish it: a laboratory "overlooking the park" is no park."""
-    naming = _FURNISHING.split(location)[0]
+    naming = _FURNISHING.split(re.sub(r"(?i)^((?:an? |the )?\w+),", r"\1", location))[0]
     return [stem(word) for word in WORD.findall(naming) if content(word)] or sorted(content(location))
 
 

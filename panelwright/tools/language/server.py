@@ -56,7 +56,7 @@ class ServerChat:
         except openai.APITimeoutError:
             raise self._failure("did not answer in time", "Check it, or raise language.timeout in a profile") from None
         except openai.APIConnectionError:
-            raise self._failure("cannot be reached", "Start it, or correct --llm-url") from None
+            raise self._unreachable() from None
         except (openai.AuthenticationError, openai.PermissionDeniedError):
             raise self._failure("refused the key", f"Put its key in {key_variable(self._url)}") from None
         except openai.APIStatusError as error:
@@ -64,6 +64,18 @@ class ServerChat:
         except (openai.APIError, ValueError, AttributeError, LookupError, TypeError):
             raise self._failure("sent no chat completion", "Check --llm-url, which usually ends in /v1") from None
         return str(message.content or getattr(message, "reasoning_content", None) or "")
+
+    def reach(self) -> None:
+        """Fails only if nothing answers, since not every server lists its models."""
+        try:
+            self._client.with_options(max_retries=0, timeout=3).models.with_raw_response.list()
+        except (openai.APIStatusError, openai.APITimeoutError):
+            return
+        except openai.APIConnectionError:
+            raise self._unreachable() from None
+
+    def _unreachable(self) -> RunFailed:
+        return self._failure("cannot be reached", "Start it and resume, or resume with another --llm-url")
 
     def _complete(self, messages: list[Any], options: dict[str, Any]) -> Any:
         """Drops an option that the server names in a refusal, as reasoning models do with `temperature`."""

@@ -26,6 +26,8 @@ class Vocabulary(Value):
     hair_colours: Table
     skins: Table
     poses: Table
+    stand_ins: Table
+    """Actions that a pose only hints at, and that are reported as not drawn."""
     held: Table
     standing: Table
     places: Table

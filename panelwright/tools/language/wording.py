@@ -57,9 +57,9 @@ def _drawable(trait: Trait, kind: str, world: Vocabulary) -> Trait | None:
     ):
         return None
     if trait.part == "skin":
-        return trait.but(colour=known(trait.colour, world.skins) or "tan")
+        return trait.but(colour=known(trait.colour, world.skins) or "")
     if trait.part == "hair":
-        colour = known(trait.colour, world.hair_colours) or "brown"
+        colour = known(trait.colour, world.hair_colours) or ""
         return trait.but(item=known(trait.item, world.hairstyles) or "", colour=colour)
     if (item := known(trait.item, world.items)) is None:
         return None
@@ -80,8 +80,7 @@ def word_character(bench: Bench, request: WordCharacter) -> Wording:
             if (
                 near is None
                 or (trait.colour and near.colour != trait.colour)
-                or (not first(trait.item or "-", [near.item])
-                and trait.item)
+                or (not first(trait.item or "-", [near.item]) and trait.item)
             ):
                 undrawn.append(str(trait) + (f" (drawn as {near})" if near else ""))
         look = Look(noun=kind, traits=tuple(filter(None, drawn.values())))
@@ -131,26 +130,32 @@ def word_page(bench: Bench, request: WordPage) -> Poses:
     """Each character's action as a prompt, and the props that the page needs."""
     if not (world := vocabulary(bench)):
         return _open_poses(request)
-    poses, used = [], [request.accounted]
+    poses, used, hinted = [], [request.accounted], []
     portable = None
     for deed in request.deeds:
         thing = known(deed.thing or "", world.held) or known(deed.action, world.held)
-        pose = known(deed.action, world.poses)
+        pose = known(deed.action, world.poses) or known(deed.words, world.poses)
         if request.labels[deed.who] in world.undressed:
             poses.append(Pose(who=deed.who, words=""))
-            continue
-        if thing and not portable and (first(deed.action, lexicon.HOLDING) or pose is None):
+        elif thing and not portable and (first(deed.action, lexicon.HOLDING) or pose is None):
             portable = thing
             poses.append(Pose(who=deed.who, words=f"holding a {thing}", holding=thing))
             used += lexicon.HOLDING
-            continue
-        pose = pose or nearest(bench, deed.action, world.poses, world.likeness["poses"]) or "standing"
-        poses.append(Pose(who=deed.who, words=pose))
-        used.append(words_for(deed.action, pose, world.poses))
+        elif pose:
+            poses.append(Pose(who=deed.who, words=pose))
+            used.append(words_for(deed.words, pose, world.poses))
+        else:
+            hint = known(deed.words, world.stand_ins) or nearest(
+                bench, deed.action, world.poses, world.likeness["poses"]
+            )
+            poses.append(Pose(who=deed.who, words=hint or "standing"))
+            hinted += [hint] if hint else []
     props = world.standing | world.held
     standing = known(request.page, world.standing) or (None if portable else known(request.page, world.held))
     used += [words_for(request.page, thing, props) for thing in (portable, standing) if thing]
     used += ["looking", "face", "expression"]
     used += [word for words in (*lexicon.MOODS.values(), *lexicon.LIGHTS.values()) for word in words]
     undrawn = left_over(request.page, " ".join(used))
+    if undrawn and hinted:
+        undrawn[-1] += f" (drawn as {' and '.join(dict.fromkeys(hinted))})"
     return Poses(poses=tuple(poses), standing_prop=standing, undrawn=tuple(undrawn))

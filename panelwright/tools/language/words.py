@@ -18,9 +18,10 @@ def listed(text: str) -> list[str]:
 
 FUNCTION_WORDS = set(
     listed("""a an the and or but so as while when then that this these those which who what how why where of in on at
-    to from with without by for into onto over under above below through around about beside near towards toward up down
-    out off back away across along behind between after before until is are was were be been being has have had having do
-    does did not no can could would should will it its he she they them their his her him we our us i my me you your s t
+    to from with without by for into onto over under above below through around about beside near towards toward up
+    down out off back away across along behind between after before until is are was were be been being has have had do
+    having does
+    did not no can could would should will it its he she they them their his her him we our us i my me you your s t
     each other both all some very too just only even also still finally suddenly together there here than if now one
     himself herself themselves didn couldn don close-up shot wearing wears""")
 )

@@ -90,19 +90,35 @@ class WritePremise(Value):
     seed: int
 
 
-class WritePages(Value):
+class Outline(Value):
     story_style: str
     idea: str
-    premise: Premise
+    cast: dict[str, str]
+    """Each name, and what kind of being it is."""
+    problem: str
+    ending: str
+
+    def __str__(self) -> str:
+        cast = ", ".join(f"{name} the {category}" for name, category in self.cast.items())
+        lines = {
+            "Form": self.story_style,
+            "Idea": self.idea,
+            "Cast": cast,
+            "Problem": self.problem,
+            "Ending": self.ending,
+        }
+        return "\n".join(f"{label}: {text}" for label, text in lines.items() if text)
+
+
+class WritePages(Value):
+    outline: Outline
     so_far: tuple[Page, ...]
     total: int
     seed: int
 
 
 class RevisePages(Value):
-    story_style: str
-    idea: str
-    premise: Premise
+    outline: Outline
     pages: tuple[Page, ...]
     earlier: tuple[str, ...]
     feedback: str
@@ -140,15 +156,6 @@ def write_premise(bench: Bench, request: WritePremise) -> Premise:
     return ask(bench, "writer", PREMISE, prompt, Premise, request.seed, objection=objection)
 
 
-def _outline(request: WritePages | RevisePages) -> str:
-    premise = request.premise
-    cast = ", ".join(f"{role.name} the {role.category}" for role in premise.cast)
-    return (
-        f"Form: {request.story_style}\nIdea: {request.idea}\nCast: {cast}\n"
-        f"Problem: {premise.problem}\nEnding: {premise.ending}"
-    )
-
-
 def _pages(reply: Reply) -> list[Page]:
     return [page for _, page in reply]
 
@@ -157,13 +164,13 @@ def write_pages(bench: Bench, request: WritePages) -> Pages:
     """Writes the next few pages."""
     names = beats(request.total)[len(request.so_far) :][:PAGES_AT_ONCE]
     story = " ".join(page.text for page in request.so_far[-PAGES_AT_ONCE:])
-    prompt = _outline(request) + (f"\nSo far: {story}" if story else "") + f"\nWrite: {', '.join(names)}"
+    prompt = str(request.outline) + (f"\nSo far: {story}" if story else "") + f"\nWrite: {', '.join(names)}"
 
     def objection(reply: Reply) -> str | None:
         texts = [tuple(stems(page.text)) for page in (*request.so_far, *_pages(reply))]
         if any(texts.count(text) > 1 for text in texts[len(request.so_far) :]):
             return "Something new must happen on every page."
-        cast = " ".join(role.name for role in request.premise.cast)
+        cast = " ".join(request.outline.cast)
         return None if any(content(cast) & set(text) for text in texts) else "Call the characters by their names."
 
     shape = form(dict.fromkeys(names, Page))
@@ -171,11 +178,11 @@ def write_pages(bench: Bench, request: WritePages) -> Pages:
 
 
 def revise_pages(bench: Bench, request: RevisePages) -> Pages:
-    """Rewrites the numbered pages after feedback, with the story and the earlier feedback as the conversation so far."""
+    """Rewrites the numbered pages after feedback, with the story and earlier feedback as the conversation so far."""
     names = beats(len(request.pages))
     near = range(max(0, min(request.numbers) - PAGES_AT_ONCE), min(len(names), max(request.numbers) + 2))
     written = json.dumps({names[i]: request.pages[i].model_dump() for i in near}, ensure_ascii=False)
-    outline = _outline(request) + "".join(f"\nAlso: {feedback}" for feedback in request.earlier)
+    outline = str(request.outline) + "".join(f"\nAlso: {feedback}" for feedback in request.earlier)
     wanted = [names[number - 1] for number in request.numbers]
 
     def objection(reply: Reply) -> str | None:

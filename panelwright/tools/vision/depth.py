@@ -23,6 +23,10 @@ class DepthEstimator:
         return (depth - depth.min()) / (depth.max() - depth.min() + 1e-6)
 
 
-def depth_maps(bench: Bench, pictures: Sequence[Image.Image]) -> Tensor:
+def estimator(bench: Bench) -> DepthEstimator:
     name = bench.profile.vision.depth
-    return torch.stack([bench.models.get(name, DepthEstimator, name)(picture) for picture in pictures])
+    return bench.models.get(name, DepthEstimator, name)
+
+
+def depth_maps(bench: Bench, pictures: Sequence[Image.Image]) -> Tensor:
+    return torch.stack([estimator(bench)(picture) for picture in pictures])

@@ -34,6 +34,10 @@ class Dino:
         return Features(states[0], states[-count:])
 
 
-def features(bench: Bench, picture: Image.Image) -> Features:
+def dino(bench: Bench) -> Dino:
     name = bench.profile.vision.features
-    return bench.models.get(name, Dino, name).look(picture.tobytes(), picture.size)
+    return bench.models.get(name, Dino, name)
+
+
+def features(bench: Bench, picture: Image.Image) -> Features:
+    return dino(bench).look(picture.tobytes(), picture.size)

@@ -1,5 +1,6 @@
 """Finds things by name: with a detector and SAM, or with one segmenter whose classes are the names."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -15,7 +16,7 @@ from torchvision.ops import nms
 from panelwright.configs.profile import locate
 from panelwright.tools.bench import Bench
 from panelwright.tools.device import best_device
-from panelwright.tools.vision.masks import Mask
+from panelwright.tools.vision.masks import Mask, grow
 
 SMALLEST = 0.003
 """Of the picture's area. Anything smaller is a speck."""
@@ -54,9 +55,15 @@ class SegmenterFinder:
         # A config may list groups of classes that the model cannot be trusted to tell apart.
         alike = {label: group for group in getattr(self.model.config, "alike", ()) for label in group}
         self._classes = {label: [ids[one] for one in alike.get(label, [label])] for label in ids}
+        # A story's sheets are looked at again for every panel.
+        self._segmented = functools.lru_cache(6)(self._segment)
+
+    def _segment(self, pixels: bytes, size: tuple[int, int]) -> Any:
+        inputs = self.processor(Image.frombytes("RGB", size, pixels), return_tensors="pt").to(self.model.device)
+        return self.model(**inputs).logits.softmax(1)
 
     def _chances(self, picture: Image.Image, labels: Sequence[str]) -> Any:
-        chances = self.model(**self.processor(picture, return_tensors="pt").to(self.model.device)).logits.softmax(1)
+        chances = self._segmented(picture.tobytes(), picture.size)
         wanted = torch.stack([chances[:, 0], *(chances[:, self._classes[label]].sum(1) for label in labels)], 1)
         return F.interpolate(wanted, picture.size[::-1], mode="bilinear")[0].cpu().numpy()
 
@@ -66,7 +73,9 @@ class SegmenterFinder:
 
     def find(self, picture: Image.Image, labels: Sequence[str]) -> list[Found]:
         scenery, *named = self._chances(picture, labels)
-        patches, count = ndimage.label(scenery < 0.5)
+        # Parts a hair's breadth apart, such as a boat and its sail, are one thing.
+        patches, count = ndimage.label(grow(scenery < 0.5, min(picture.size) / 100))
+        patches *= scenery < 0.5
         masks = [mask for index in range(1, count + 1) if (mask := patches == index).mean() >= SMALLEST]
         return [
             Found(mask, {label: float(chance[mask].mean()) for label, chance in zip(labels, named, strict=True)})
