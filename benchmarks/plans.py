@@ -23,7 +23,7 @@ def plan(seed: int) -> tuple[dict[str, Any], list[dict[str, str]]]:
     """The plan, whose descriptions leave half of each look unsaid, and the pose meant for each name on each page."""
     rng = random.Random(seed)
     cast: dict[str, world.Character] = {}
-    for name, kinds in zip(rng.sample(NAMES, 2), (world.PEOPLE, world.ANIMALS), strict=True):
+    for name, kinds in zip(rng.sample(NAMES, 2), (set(world.PEOPLE), set(world.ANIMALS)), strict=True):
         while (who := world.random_character(rng)).kind not in kinds:
             pass
         cast[name] = who

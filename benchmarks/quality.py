@@ -18,8 +18,12 @@ from skimage.color import rgb2lab
 from benchmarks import judge
 from benchmarks.plans import plan
 from panelwright import Project
+from panelwright.agents.prompts import Prompts
+from panelwright.tools.bench import Bench
+from panelwright.tools.diffusion.painter import painting
 from panelwright.tools.models import Models
 from panelwright.tools.vision.finder import SegmenterFinder
+from panelwright.tools.vision.masks import bounds
 from panelwright.values import Box
 from training.traits import crop
 
@@ -27,7 +31,6 @@ VAGUE = "[concepts]\nspell_out_looks = false\n"
 UNAIDED = "[grid]\nenabled = false\n[loop]\nrounds = 0\n"
 ARMS = {
     "default": "",
-    "merge-only": UNAIDED,
     "concepts-on": VAGUE + UNAIDED,
     "concepts-off": VAGUE + "enabled = false\n" + UNAIDED,
 }
@@ -71,6 +74,20 @@ def _room_colour(picture: Image.Image, boxes: list[Box]) -> NDArray[np.float64]:
     return np.asarray(np.median(rgb2lab(np.asarray(picture))[wall], axis=0))
 
 
+def _drift(walls: list[NDArray[np.float64]]) -> list[float]:
+    return [float(np.linalg.norm(a - b)) for a, b in combinations(walls, 2)]
+
+
+def unaided_drift(project: Project, models: Models, finder: SegmenterFinder) -> list[float]:
+    """The same measure on the recurring room drawn from a prompt for each panel, which shows that it can fail."""
+    story, profile = project.story, project.story.brief.setup.profile()
+    wording = Prompts(story.with_sheets(*(sheet.but(concept=None) for sheet in story.sheets.values())), profile)
+    prompts = [wording.in_scene(p, p.appearances[0]) for p in story.panels if p.location == story.panels[0].location]
+    with painting(Bench(profile, models), prompts) as painter:
+        pictures = painter.draw(prompts, [story.brief.seed * 10 + n for n in range(len(prompts))], wording.size)
+    return _drift([_room_colour(p, [bounds(one.mask) for one in finder.find(p, [])]) for p in pictures])
+
+
 def score(project: Project, seed: int, scores: Scores, failures: list[Image.Image], finder: SegmenterFinder) -> None:
     story, silhouettes, walls = project.story, defaultdict(list), []
     for panel, meant in zip(story.panels, plan(seed)[1], strict=True):
@@ -94,7 +111,7 @@ def score(project: Project, seed: int, scores: Scores, failures: list[Image.Imag
                 failures.append(pair)
         if panel.location == story.panels[0].location:
             walls.append(_room_colour(picture, list(boxes.values())))
-    scores["room drift"] += [float(np.linalg.norm(a - b)) for a, b in combinations(walls, 2)]
+    scores["room drift"] += _drift(walls)
     scores["silhouette overlap"] += [
         (a & b).sum() / max(1, (a | b).sum()) for own in silhouettes.values() for a, b in combinations(own, 2)
     ]
@@ -111,7 +128,10 @@ def main() -> None:
     scores: Scores = defaultdict(list)
     failures: list[Image.Image] = []
     for seed in options.seeds:
-        score(_run(options.out, options.arm, seed, models), seed, scores, failures, finder)
+        project = _run(options.out, options.arm, seed, models)
+        score(project, seed, scores, failures, finder)
+        if options.arm == "default":
+            scores["room drift with a prompt per panel"] += unaided_drift(project, models, finder)
     for name, values in scores.items():
         print(f"{options.arm}: {name}: {fmean(values):.3f} (n = {len(values)})")
     page = Image.new("RGB", (256 * 5, 144 * (len(failures) // 5 + 1)), "white")

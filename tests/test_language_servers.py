@@ -147,7 +147,7 @@ def test_a_server_gets_only_the_key_that_is_named_for_it(mock, monkeypatch):
     monkeypatch.setenv("PANELWRIGHT_KEY_127_0_0_1", "mine")
     premise(mock, GOOD)
     assert "secret" not in str(mock.requests)
-    assert mock.requests[1][0]["Authorization"] == "Bearer mine"
+    assert {name.lower(): value for name, value in mock.requests[1][0].items()}["authorization"] == "Bearer mine"
 
 
 def test_an_unreachable_server_fails_the_run_and_keeps_the_project(tmp_path):

@@ -21,6 +21,7 @@ from diffusers import AutoencoderTiny
 from PIL import Image
 from torch import Tensor
 
+from training import world
 from training.collage import KINDS, SIZE, Bytes, collage
 from training.traits import TRAITS, crop, traits_of
 
@@ -74,6 +75,7 @@ def finder_model() -> Any:
         pool_scales=[1],
         use_auxiliary_head=False,
         id2label=dict(enumerate(KINDS)),
+        alike=[list(world.PEOPLE)],
     )
     return transformers.UperNetForSemanticSegmentation(config)
 

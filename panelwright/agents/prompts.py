@@ -84,7 +84,7 @@ class Prompts:
             name=self._story.name(appearance.subject),
             label=_wording(sheet).label,
             sheet=sheet.picture,
-            holding_label=held and _wording(held).label,
+            holding_label=_wording(held).label if held else None,
             box=appearance.box,
         )
 

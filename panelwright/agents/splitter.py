@@ -119,7 +119,7 @@ class Splitter(Agent):
         request = PlacePage(
             location=location,
             scenes={scene.id: scene.description for scene in story.scenes},
-            previous=previous and previous.scene,
+            previous=previous.scene if previous else None,
             seed=self.seed(panel.id),
         )
         scene_id = (await self.call(catalogue.PLACE_PAGE, request)).scene

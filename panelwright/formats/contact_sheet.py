@@ -7,6 +7,7 @@ from collections.abc import Callable
 import font_roboto
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
+from panelwright.memory.graph import sheets_in_use
 from panelwright.memory.story import Story
 from panelwright.values import File
 
@@ -35,7 +36,7 @@ def contact_sheet(story: Story, read: Callable[[File], bytes]) -> Image.Image:
     columns = 2 if count <= 2 or count == 4 else max(3, math.isqrt(count))
     width, height = GAP + columns * (CELL + GAP), round(CELL / story.brief.aspect)
     title = _wrap(story.title, width - 2 * GAP, heading)
-    sheets = [sheet for sheet in story.sheets.values() if sheet.picture]
+    sheets = sorted((sheet for sheet in sheets_in_use(story) if sheet.picture), key=lambda sheet: sheet.kind)
     across = (width - GAP) // (THUMB + GAP // 2)
     captions = [
         [(line, INK) for line in _wrap(f"{number}. {panel.text}", CELL, body)]

@@ -171,6 +171,7 @@ class Story(Value):
 
     def name(self, subject: str) -> str:
         named = {character.id: character.name for character in self.characters}
+        named |= {scene.id: f"scene {number}" for number, scene in enumerate(self.scenes, 1)}
         wording = self.sheets[subject].wording if subject in self.sheets else None
         return named.get(subject) or f"the {wording.label if wording else subject}"
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from panelwright.memory.graph import sheets_in_use
 from panelwright.memory.story import Status, Story
 
 FORMAT = 1
@@ -10,10 +11,10 @@ FORMAT = 1
 def undrawn(story: Story) -> list[str]:
     """What the story asks for and the image model could not draw."""
     notes = [f"Style: {note}" for note in (story.style.undrawn if story.style else ())]
-    names = {scene.id: f"Scene {number}" for number, scene in enumerate(story.scenes, 1)}
-    for sheet in story.sheets.values():
+    for sheet in sheets_in_use(story):
         if sheet.wording and sheet.wording.undrawn:
-            notes.append(f"{names.get(sheet.id) or story.name(sheet.subject)}: {', '.join(sheet.wording.undrawn)}")
+            name = story.name(sheet.subject)
+            notes.append(f"{name[0].upper()}{name[1:]}: {', '.join(sheet.wording.undrawn)}")
     notes += [f"Panel {n}: {', '.join(panel.undrawn)}" for n, panel in enumerate(story.panels, 1) if panel.undrawn]
     if story.panels and all(panel.cast is not None for panel in story.panels):
         used = {sheet.picture for sheet in story.sheets.values()}

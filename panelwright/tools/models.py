@@ -13,15 +13,24 @@ class Models:
     def __init__(self, budget_gb: float | None = None) -> None:
         self._budget = budget_gb and budget_gb * 1e9
         self._loaded: dict[Hashable, tuple[Any, int]] = {}
+        self._in_use: set[Hashable] = set()
+
+    def begin_call(self) -> None:
+        """The models that one call uses are kept even past the budget, or it would load them turn about."""
+        self._in_use.clear()
 
     def get(self, name: str, load: Callable[..., Model], *arguments: Hashable) -> Model:
         """Returns `load(*arguments)`, loading it only if it is not at hand. `name` is for messages."""
         key = (load, arguments)
+        self._in_use.add(key)
         if key not in self._loaded:
             self._loaded[key] = self._load(name, lambda: load(*arguments))
         self._loaded[key] = self._loaded.pop(key)
         model: Model = self._loaded[key][0]
         return model
+
+    def _idle(self) -> list[Hashable]:
+        return [key for key in self._loaded if key not in self._in_use]
 
     def _drop(self, keys: list[Hashable]) -> None:
         for key in keys:
@@ -43,7 +52,7 @@ class Models:
             try:
                 model = load()
             except torch.OutOfMemoryError:
-                self._drop(list(self._loaded))
+                self._drop(self._idle())
                 model = load()
         except PanelwrightError:
             raise
@@ -55,7 +64,7 @@ class Models:
                 "with --profile pocket, sd15 or sdxl; for language, pass --llm, or --llm-url for a server."
             ) from error
         size = device.bytes_held(model)
-        room = (self._budget or device.memory() / 2) - size
-        while self._loaded and sum(held for _, held in self._loaded.values()) > room:
-            self._drop([next(iter(self._loaded))])
+        room = (self._budget or 0.6 * device.memory()) - size
+        while self._idle() and sum(held for _, held in self._loaded.values()) > room:
+            self._drop(self._idle()[:1])
         return model, size

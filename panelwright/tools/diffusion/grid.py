@@ -28,7 +28,7 @@ FILL = 0.66
 
 def tile(cells: Tensor, side: int) -> Tensor:
     """(grids * side * side, channels, height, width) to (grids, channels, side * height, side * width)."""
-    return cells.unflatten(0, (-1, side, side)).permute(0, 3, 1, 4, 2, 5).flatten(4).flatten(2, 3)  # type: ignore[no-untyped-call,no-any-return]
+    return torch.unflatten(cells, 0, (-1, side, side)).permute(0, 3, 1, 4, 2, 5).flatten(4).flatten(2, 3)
 
 
 def untile(grids: Tensor, side: int) -> Tensor:

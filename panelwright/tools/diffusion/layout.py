@@ -8,7 +8,7 @@ from PIL import Image, ImageOps
 
 from panelwright.values import Box, Shot
 
-HEIGHT: dict[Shot, float] = {"wide": 0.5, "medium": 0.66, "close-up": 0.92}
+HEIGHT: dict[Shot, float] = {"wide": 0.54, "medium": 0.66, "close-up": 0.92}
 ZOOM: dict[Shot, float] = {"wide": 1.0, "medium": 1.08, "close-up": 1.35}
 GAP = 0.035
 

@@ -101,7 +101,7 @@ class UNetBackbone:
     def predict(
         self, latents: Tensor, levels: Sequence[Level], text: dict[str, Tensor], depth: Tensor | None, scale: float
     ) -> Tensor:
-        timesteps, signal, noise = torch.tensor(levels, device=self.device).T
+        timesteps, signal, noise = torch.tensor(levels, device=self.device).unbind(1)
         inputs = latents.to(self.dtype, memory_format=torch.channels_last), timesteps, text["words"]
         extra: dict[str, Any] = {}
         if self._xl:

@@ -54,12 +54,12 @@ def _open_choices(bench: Bench, look: Look, taken: tuple[str, ...]) -> dict[tupl
     }
     if is_person(look.noun):
         top = look.trait("top")
-        choices = {
+        choices |= {
             ("hair", "item"): HAIRSTYLES[look.noun],
             ("hair", "colour"): ["gray"] if look.noun.startswith("grand") else listed("brown black blonde red"),
             ("top", "item"): listed("shirt overalls coat") + ["dress"] * (look.noun in ("girl", "woman", "grandma")),
-            ("top", "colour"): cloth,
-        } | choices
+        }
+        choices.setdefault(("top", "colour"), cloth)
         if not top or not first(top.item, ["dress", "gown", "robe", "overalls", "dungarees"]):
             choices["bottom", "colour"] = listed("blue brown black gray")
     else:

@@ -131,7 +131,7 @@ def _replacement(said: _Sentence) -> Change | None:
 
 
 def _light(said: _Sentence) -> Change | None:
-    table = lexicon.LIGHTS | {"day": [*lexicon.LIGHTS["day"], "day"], "sunset": [*lexicon.LIGHTS["sunset"], "evening"]}
+    table = {light: [*words, light, *["evening"] * (light == "sunset")] for light, words in lexicon.LIGHTS.items()}
     light = lookup(said.words, table)
     if light is None or said.who or said.says(_DENYING):
         return None

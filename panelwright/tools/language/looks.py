@@ -27,7 +27,7 @@ def is_person(noun: str) -> bool:
 def height(noun: str) -> float:
     """Beside a grown-up. Small animals are drawn larger than life, so that their faces can be read."""
     if first(noun, lexicon.SMALL_ANIMALS):
-        return 0.66
+        return 0.72
     if first(noun, lexicon.LARGE_ANIMALS):
         return 1.08
     if person_kind(noun) in ("girl", "boy") or first(noun, lexicon.ANY_CHILD):
@@ -103,6 +103,6 @@ def describe(look: Look, mark: str) -> str:
     has = [_phrase(t) for t in traits if t.part in ("hair", "beard", "skin", "other") and t not in bald]
     wears = [_phrase(t) for t in traits if t.part not in ("hair", "beard", "skin", "other")]
     coat = look.trait("coat")
-    text = " ".join(filter(None, ["a", mark, "bald" if bald else "", coat and coat.colour, look.noun]))
+    text = " ".join(filter(None, ["a", mark, "bald" if bald else "", coat.colour if coat else "", look.noun]))
     text += (" with " + " and ".join(has) if has else "") + (" wearing " + " and ".join(wears) if wears else "")
     return re.sub(r"\ba (?=[aeio])", "an ", text)

@@ -77,11 +77,7 @@ def word_character(bench: Bench, request: WordCharacter) -> Wording:
             undrawn.append(f"{look.noun} (drawn as {kind})")
         drawn = {trait: _drawable(trait, kind, world) for trait in look.traits}
         for trait, near in drawn.items():
-            if (
-                near is None
-                or (trait.colour and near.colour != trait.colour)
-                or (not first(trait.item or "-", [near.item]) and trait.item)
-            ):
+            if near != trait:
                 undrawn.append(str(trait) + (f" (drawn as {near})" if near else ""))
         look = Look(noun=kind, traits=tuple(filter(None, drawn.values())))
     text = looks.describe(look, request.mark)

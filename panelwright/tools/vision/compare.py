@@ -32,7 +32,7 @@ class Study:
     def patch_of_sample(self) -> torch.Tensor:
         across = round(len(self.features.patches) ** 0.5)
         rows, columns = (torch.from_numpy(index * across // len(self.mask)) for index in self.mask.nonzero())
-        return rows * across + columns
+        return torch.add(rows * across, columns)
 
 
 @dataclass
