@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from panelwright.agents.changes import apply
 from panelwright.tools.language import changes as c
@@ -82,3 +84,14 @@ def test_a_locked_panel_keeps_its_picture_and_the_sheet_that_it_was_drawn_from(f
     story, _ = apply(locked, c.Replace(who="bolt", category="cat", description="a cat"))
     assert (story.panels[0].image, story.panels[2].image) == (locked.panels[0].image, None)
     assert story.sheets[story.panels[0].appearances[1].sheet].picture == locked.sheets["bolt"].picture
+
+
+WORDS = 'make turn give remove redo delete Emily Pip into a the red dress cat night scene panel 0 2 99 last to - and from on . " as'
+
+
+@settings(derandomize=True, max_examples=400, deadline=None, database=None)
+@given(st.lists(st.sampled_from(WORDS.split()), min_size=1, max_size=9))
+def test_no_jumble_of_words_leads_to_a_panel_or_scene_that_does_not_exist(words):
+    for change in heard(" ".join(words)).changes:
+        assert set(getattr(change, "panels", ())) <= set(range(1, 7))
+        assert set(getattr(change, "scenes", ())) <= {1, 2}

@@ -62,7 +62,13 @@ def test_a_page_that_names_a_stranger_is_refused_with_its_line(page, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "page", ["Mina flying to Paris.", "Glowing door, Mina by the Eiffel Tower.", "Rain falling on Christmas Eve."]
+    "page",
+    [
+        "Mina flying to Paris.",
+        "Everyone cheering. Sunlight dancing on the sea.",
+        "Glowing door, Mina by the Eiffel Tower.",
+        "Rain falling on Christmas Eve.",
+    ],
 )
 def test_a_place_or_a_first_word_is_not_taken_for_a_stranger(page, tmp_path):
     assert read(tmp_path, CLEAN.replace("Mina sitting.", page)).panels[1].picture == page

@@ -97,6 +97,7 @@ class Prompts:
             held=self.in_scene(panel, appearance, held.id) if held and held.concept else None,
             height=_wording(sheet).height,
             floats=_wording(sheet).floats or appearance.pose.startswith(("flying", "swimming", "floating")),
+            still=not appearance.pose,
             seed=seed,
         )
 

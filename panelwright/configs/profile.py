@@ -61,6 +61,7 @@ class Concepts(Value):
 class Merge(Value):
     at: float = Field(gt=0, lt=1)
     scene_strength: float = Field(ge=0, le=1)
+    prop_strength: float = Field(gt=0, le=1)
     face_inwards: bool
     branch_takes: int = Field(ge=1)
 

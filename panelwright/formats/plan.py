@@ -99,7 +99,7 @@ def _check_names(path: Path, source: str, plan: _Plan, cast: list[Member]) -> No
     names = [member.name for member in cast]
     for number, page in enumerate(plan.story, 1):
         listed = [name for name in page.characters if name.casefold() not in map(str.casefold, names)]
-        for name in listed + strangers(page.image_prompt or page.text, cast):
+        for name in listed + strangers(" ".join((page.image_prompt or page.text).split()), cast):
             start = max(0, source.find((page.image_prompt or page.text)[:30]))
             line = source.count("\n", 0, max(start, source.find(name, start))) + 1
             raise Mistake(
@@ -138,8 +138,8 @@ def read_plan(path: Path) -> Plan:
         Panel(
             id=f"p{n}",
             text=page.text or page.image_prompt,
-            picture=page.image_prompt or page.text,
-            location=page.location_description,
+            picture=" ".join((page.image_prompt or page.text).split()),
+            location=" ".join(page.location_description.split()),
         )
         for n, page in enumerate(plan.story, 1)
     ]

@@ -36,6 +36,8 @@ class Figure(Value):
     held: Prompt | None = None
     height: float
     floats: bool = False
+    still: bool = False
+    """It strikes no pose, as a prop does, so its branch starts from its sheet and not from noise."""
     seed: int
 
 

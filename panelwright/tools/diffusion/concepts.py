@@ -6,6 +6,7 @@ from statistics import fmean
 import peft
 import torch
 from PIL import Image, ImageOps
+from scipy import ndimage
 from torch import Tensor
 
 from panelwright.tools.bench import Bench
@@ -33,7 +34,7 @@ def _views(bench: Bench, request: LearnConcept) -> list[Image.Image]:
     sheet = ImageOps.contain(sheet, (size, size), Image.Resampling.LANCZOS)
     mask = main_subject(bench, sheet, request.label)
     box = bounds(mask)
-    sheet.putalpha(feather(mask, 2))
+    sheet.putalpha(feather(ndimage.binary_fill_holes(mask), 2))
     figure = sheet.crop(box.pixels(sheet.size))
     figure.thumbnail((size * 3 // 4, size * 3 // 4), Image.Resampling.LANCZOS)
     views = []

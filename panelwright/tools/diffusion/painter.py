@@ -71,6 +71,19 @@ class Painter:
             self.denoise(schedule.noise(shape, seeds, self.backbone.device), self.levels, prompts)
         )
 
+    def redraw(
+        self,
+        pictures: list[Image.Image],
+        prompts: Sequence[Prompt],
+        seeds: list[int],
+        strength: float,
+        depth: Tensor | None = None,
+    ) -> list[Image.Image]:
+        """Noises the pictures to the last `strength` of the schedule, and denoises them."""
+        clean, levels = self.backbone.encode(pictures), schedule.last(self.levels, strength)
+        noisy = schedule.add_noise(clean, schedule.noise_like(clean, seeds), levels[0])
+        return self.backbone.decode(self.denoise(noisy, levels, prompts, depth))
+
 
 def _adapter(prompt: Prompt) -> str:
     return prompt.token.file.replace("/", "_").replace(".", "_") if prompt.token else NO_ADAPTER

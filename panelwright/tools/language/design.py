@@ -7,7 +7,7 @@ from panelwright.tools.language import lexicon
 from panelwright.tools.language.ask import ask, form
 from panelwright.tools.language.looks import is_person
 from panelwright.tools.language.question import Task
-from panelwright.tools.language.vocabulary import nearest, vocabulary
+from panelwright.tools.language.vocabulary import kind_for, vocabulary
 from panelwright.tools.language.words import first, listed
 from panelwright.values import Look, Part, Trait, Value
 
@@ -41,7 +41,7 @@ class DesignLook(Value):
 
 def _coats(bench: Bench, noun: str) -> list[str]:
     if world := vocabulary(bench):
-        return world.coats.get(nearest(bench, noun, world.kinds) or "", [])
+        return world.coats.get(kind_for(bench, noun, world), [])
     return listed("brown gray black white orange yellow green blue red")
 
 

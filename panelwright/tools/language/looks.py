@@ -6,7 +6,7 @@ from panelwright.tools.language import lexicon
 from panelwright.tools.language.words import content, first, hits, lookup
 from panelwright.values import Look, Part, Trait
 
-_JOINS = re.compile(r"[,;.]|\b(?:with|and|wearing|wears|in|has|holding|carrying)\b", re.IGNORECASE)
+_JOINS = re.compile(r"[,;.]|\b(?:with|and|wearing|wears|dressed|in|has|holding|carrying)\b", re.IGNORECASE)
 _HAVING = re.compile(r"\b(?:with|wearing|wears|in|has)\b", re.IGNORECASE)
 _ADJECTIVES = content(" ".join(lexicon.COLOURS + lexicon.SKIN_TONES + lexicon.HAIRSTYLES)) - content(
     "pigtails ponytail bun braids"

@@ -11,6 +11,11 @@ from panelwright.tools.language.words import FUNCTION_WORDS, WORD, first, listed
 from panelwright.values import Value
 
 _TITLES = set(listed("the of dr mr mrs ms miss sir captain uncle aunt grandpa grandma little old king queen professor"))
+_OPENING_WORDS = re.compile(
+    r"\w{3,}(?:ing|ed)|\w{4,}ly|\w*(?:light|body)|(?:Every|Some|Any)one"
+    r"|Crowd|Family|Group|People|Team|Class|Water|Wind|Rain|Snow|Smoke|Fire|Music|Shadow|Sun|Moon|Light|Later|Next"
+)
+"""Ordinary words that have a capital only because a sentence starts with them."""
 _BEFORE_A_PERSON = re.compile(
     r"\b(?:and|with|while|as|meets?|meeting|met|hugs?|hugging|helps?|helping|follows?|following|greets?|greeting|chas\w+|"
     r"sees?|finds?|beside|behind|named|called|(?:wav|talk|look|point|smil|listen|speak|laugh|next)\w* (?:at|to)) $"
@@ -34,7 +39,8 @@ def _aliases(member: Member, cast: Sequence[Member]) -> str:
     others = [other for other in cast if other != member]
     taken = {word for other in others for word in WORD.findall(other.name)}
     words = [word for word in WORD.findall(member.name) if word not in taken and word.lower() not in ("the", "of")]
-    names = [re.escape(member.name), re.escape(member.name.upper()), re.escape(member.name.title())]
+    name = " ".join(member.name.split())
+    names = [re.escape(spelling) for spelling in (name, name.upper(), name.title())]
     names += [re.escape(word) for word in words if word[0].isupper()]
     if all(other.category.lower() != member.category.lower() for other in others):
         names.append(rf"(?i:(?:the|her|his|their) (?:\w+ )?{re.escape(member.category)})")
@@ -94,6 +100,8 @@ def strangers(text: str, cast: Sequence[Member]) -> list[str]:
             or is_person(word)
             or first(word, lexicon.ANIMALS)
         ):
+            continue
+        if not re.search(r"[^\s.!?] *$", before) and _OPENING_WORDS.fullmatch(word):
             continue
         following = re.match(r" (\w+)", after)
         acts = bool(following and stem(following[1]) in map(stem, lexicon.ANIMATE_VERBS)) and word[-1] != "s"

@@ -17,6 +17,8 @@ Table = dict[str, list[str]]
 
 class Vocabulary(Value):
     kinds: Table
+    stand_in: str
+    """The kind for a character that is like no kind at all, such as a windmill."""
     undressed: list[str]
     """Kinds that wear nothing and strike no pose."""
     coats: Table
@@ -58,6 +60,10 @@ def words_for(text: str, key: str, table: Table) -> str:
 
 def says(text: str, key: str, table: Table) -> bool:
     return first(text, [key, *table[key]]) is not None
+
+
+def kind_for(bench: Bench, noun: str, world: Vocabulary) -> str:
+    return nearest(bench, noun, world.kinds, world.likeness["kinds"]) or world.stand_in
 
 
 class Embedder:

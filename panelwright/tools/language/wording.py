@@ -5,7 +5,7 @@ import re
 from panelwright.tools.bench import Bench
 from panelwright.tools.language import lexicon, looks
 from panelwright.tools.language.reading import Deed
-from panelwright.tools.language.vocabulary import Vocabulary, known, nearest, says, vocabulary, words_for
+from panelwright.tools.language.vocabulary import Vocabulary, kind_for, known, nearest, says, vocabulary, words_for
 from panelwright.tools.language.words import first, left_over
 from panelwright.values import Look, Trait, Value, Wording
 
@@ -72,7 +72,7 @@ def word_character(bench: Bench, request: WordCharacter) -> Wording:
     """The prompt for a character's look."""
     look, undrawn = request.look, []
     if world := vocabulary(bench):
-        kind = nearest(bench, look.noun, world.kinds) or ""
+        kind = kind_for(bench, look.noun, world)
         if not says(look.noun, kind, world.kinds):
             undrawn.append(f"{look.noun} (drawn as {kind})")
         drawn = {trait: _drawable(trait, kind, world) for trait in look.traits}

@@ -30,12 +30,14 @@ _IRREGULAR = dict(
     for pair in listed("""ran:run sat:sit stood:stand held:hold flew:fly swam:swim slept:sleep knelt:kneel leapt:leap
     found:find went:go came:come lay:lie lying:lie took:take gave:give rode:ride crept:creep led:lead fled:flee saw:see
     brought:bring wept:weep hid:hide mice:mouse children:child wolves:wolf women:woman men:man geese:goose grey:gray
-    blond:blonde""")
+    blond:blonde dressed:wear presented:show trained:teach""")
 )
 
 
 @functools.lru_cache(4096)
 def stem(word: str) -> str:
+    if word.lower() in ("shorts", "glasses"):  # or they would be "short" and "glass"
+        return word.lower()
     return str(snowballstemmer.stemmer("english").stemWord(_IRREGULAR.get(word.lower(), word.lower())))
 
 

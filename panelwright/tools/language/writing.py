@@ -1,18 +1,21 @@
 """Plot'n Polish A, in steps small enough for a small model: first the premise, then pages whose beats are named."""
 
 import json
-from typing import Annotated
+import re
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, create_model
 
 from panelwright.tools.bench import Bench
 from panelwright.tools.language import lexicon
 from panelwright.tools.language.ask import Reply, Text, ask, form, line
 from panelwright.tools.language.question import Task, exchange
+from panelwright.tools.language.vocabulary import vocabulary
 from panelwright.tools.language.words import content, hits, stems
 from panelwright.values import Value
 
 PAGES_AT_ONCE = 8
+_PLURAL = re.compile("[^su]s$|children|people")
 _KEY = "An old man and his clever parrot search for a lost key"
 PREMISE = Task(
     "You plan short illustrated stories. Use the characters that the idea names; if it names none, invent two "
@@ -139,6 +142,17 @@ def beats(total: int) -> list[str]:
     return ["beginning", "problem", *tries, *["solution"] * (total > 3), "ending"]
 
 
+def _premise_shape(bench: Bench, idea: str) -> type[Premise]:
+    """For a closed world, an invented cast is steered to what can be drawn. The idea's own words stay open to it."""
+    if not (world := vocabulary(bench)):
+        return Premise
+    kinds = [word for kind, words in world.kinds.items() for word in (kind, *words)]
+    kinds += [word for word in re.findall("[a-z]{3,}", idea.lower()) if content(word) and not _PLURAL.search(word)]
+    category = Annotated[Text, Field(json_schema_extra={"pattern": f"^({'|'.join(dict.fromkeys(kinds))})$"})]
+    role: Any = create_model("Role", __base__=Role, category=category)
+    return create_model("Premise", __base__=Premise, cast=(list[role], Field(min_length=1, max_length=3)))
+
+
 def write_premise(bench: Bench, request: WritePremise) -> Premise:
     """Invents the title, the cast, the problem and the ending."""
     kinds = [*lexicon.PEOPLE, *lexicon.ANIMALS]
@@ -148,12 +162,13 @@ def write_premise(bench: Bench, request: WritePremise) -> Premise:
         cast = " ".join(f"{role.category} {role.name} {role.description}" for role in premise.cast)
         if missing := [word for word in wanted if not hits(cast, [word])]:
             return f"The cast must include: {', '.join(missing)}."
-        if len({role.name for role in premise.cast}) < len(premise.cast):
-            return "Give each character a different name."
+        names = {role.name for role in premise.cast if " and " not in role.name}
+        if len(names) < len(premise.cast):
+            return "Give each character one name of its own."
         return None
 
     prompt = f"Idea: {request.idea}" + (f"\nUse the names: {', '.join(request.names)}" if request.names else "")
-    return ask(bench, "writer", PREMISE, prompt, Premise, request.seed, objection=objection)
+    return ask(bench, "writer", PREMISE, prompt, _premise_shape(bench, request.idea), request.seed, objection=objection)
 
 
 def _pages(reply: Reply) -> list[Page]:
