@@ -63,6 +63,13 @@ def test_our_sampler_gives_the_stock_pipelines_latents(name, controlled, tiny_pr
     assert (ours - stock.images).norm() / ours.norm() < 1e-4
 
 
+def test_the_job_runs_in_the_bfloat16_that_newer_processors_get(tiny_profiles, plan, tmp_path, monkeypatch):
+    monkeypatch.setattr("panelwright.tools.diffusion.unet.half_precision", lambda device: torch.bfloat16)
+    project = Project.create(tmp_path / "p", plan=plan, profile=tiny_profiles["sd15"])
+    project.run()
+    assert len({panel.image for panel in project.story.panels}) == 3
+
+
 def test_the_end_of_a_long_prompt_still_counts(tiny_profiles, models):
     model = backbone(Bench(read_setup(tiny_profiles["sdxl"]).profile(), models))
     fox, owl = model.encode_text([["very " * 90 + "fox"], ["very " * 90 + "owl"]])["words"]

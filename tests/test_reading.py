@@ -74,7 +74,9 @@ def test_a_costume_change_in_the_text_is_recorded(bench):
 
 
 def test_a_creature_outside_the_world_gets_the_nearest_and_a_note(bench):
-    words = wording.word_character(bench, wording.WordCharacter(look=Look(noun="unicorn"), description="", mark="<u>"))
+    words = wording.word_character(
+        bench, wording.WordCharacter(look=Look(noun="unicorn"), category="unicorn", description="", mark="<u>")
+    )
     assert words.undrawn == (f"unicorn (drawn as {words.label})",)
     assert words.text == f"a <u> {words.label}"
 

@@ -81,7 +81,8 @@ class Splitter(Agent):
             )
             look = await self.call(catalogue.DESIGN_LOOK, request)
         wording = await self.call(
-            catalogue.WORD_CHARACTER, WordCharacter(look=look, description=who.description, mark=sheet.mark)
+            catalogue.WORD_CHARACTER,
+            WordCharacter(look=look, category=who.category, description=who.description, mark=sheet.mark),
         )
         return sheet.but(look=look, wording=wording)
 

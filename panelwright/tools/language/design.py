@@ -74,6 +74,9 @@ def _open_choices(bench: Bench, look: Look, taken: tuple[str, ...]) -> dict[tupl
 def design_look(bench: Bench, request: DesignLook) -> Look:
     """Keeps every trait that the description gives, and chooses those that it leaves open."""
     look, rng = request.look, random.Random(request.seed)
+    world = vocabulary(bench)
+    if world and not is_person(look.noun) and (kind := kind_for(bench, look.noun, world)) in lexicon.PEOPLE:
+        look = look.but(noun=kind)
     if is_person(look.noun):
         if look.noun not in lexicon.PEOPLE:
             look = look.but(

@@ -8,6 +8,7 @@ from typing import Any
 
 from panelwright.configs.profile import locate
 from panelwright.tools.bench import Bench
+from panelwright.tools.language.lexicon import ANIMALS, PEOPLE
 from panelwright.tools.language.words import first, hits, lookup
 from panelwright.values import Value
 
@@ -63,7 +64,9 @@ def says(text: str, key: str, table: Table) -> bool:
 
 
 def kind_for(bench: Bench, noun: str, world: Vocabulary) -> str:
-    return nearest(bench, noun, world.kinds, world.likeness["kinds"]) or world.stand_in
+    # A ladybug is no lady, however near the words lie.
+    kinds = {kind: words for kind, words in world.kinds.items() if kind not in PEOPLE or not first(noun, ANIMALS)}
+    return nearest(bench, noun, kinds, world.likeness["kinds"]) or world.stand_in
 
 
 class Embedder:

@@ -12,6 +12,7 @@ from panelwright.values import Look, Trait, Value, Wording
 
 class WordCharacter(Value):
     look: Look
+    category: str
     description: str
     mark: str
 
@@ -73,15 +74,17 @@ def word_character(bench: Bench, request: WordCharacter) -> Wording:
     look, undrawn = request.look, []
     if world := vocabulary(bench):
         kind = kind_for(bench, look.noun, world)
-        if not says(look.noun, kind, world.kinds):
-            undrawn.append(f"{look.noun} (drawn as {kind})")
+        if not known(request.category, world.kinds) and not first(request.category, lexicon.ANY_CHILD):
+            undrawn.append(f"{request.category} (drawn as {kind})")
         drawn = {trait: _drawable(trait, kind, world) for trait in look.traits}
         for trait, near in drawn.items():
             if near != trait:
                 undrawn.append(str(trait) + (f" (drawn as {near})" if near else ""))
         look = Look(noun=kind, traits=tuple(filter(None, drawn.values())))
     text = looks.describe(look, request.mark)
-    if not world and (rest := left_over(request.description, f"{text} {' '.join(lexicon.COLOURS)}")):
+    if not world and (
+        rest := left_over(f"{request.category}, {request.description}", f"{text} {' '.join(lexicon.COLOURS)}")
+    ):
         text += ", " + ", ".join(rest).lower()
     floats = bool(first(look.noun, lexicon.FLOATERS))
     return Wording(label=look.noun, text=text, height=looks.height(look.noun), floats=floats, undrawn=tuple(undrawn))
