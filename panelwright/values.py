@@ -104,7 +104,9 @@ class Look(Value):
         if new.part == "other":
             return self.but(traits=(*(trait for trait in self.traits if trait.item != new.item), new))
         old = self.trait(new.part) or new
-        merged = Trait(part=new.part, item=new.item or old.item, colour=new.colour or old.colour)
+        # "Her dress" means the striped dress that she has.
+        item = old.item if old.item.endswith(new.item) else new.item
+        merged = Trait(part=new.part, item=item, colour=new.colour or old.colour)
         return self.but(traits=(*self.without(new.part).traits, merged))
 
 

@@ -31,6 +31,7 @@ def heard(text):
             c.Dress(who="pip", trait=Trait(part="hat", item="crown"), panels=(4, 5, 6)),
         ),
         ("remove the hat", c.Dress(who="emily", trait=Trait(part="hat", item="hat"), remove=True)),
+        ("take Emily's hat off", c.Dress(who="emily", trait=Trait(part="hat", item="hat"), remove=True)),
         ("make pip white", c.Dress(who="pip", trait=Trait(part="coat", colour="white"))),
         ("turn the hamster into a cat", c.Replace(who="pip", category="cat", description="a cat")),
         ("make scene 2 night", c.Relight(light="night", scenes=(2,))),
@@ -60,6 +61,7 @@ def test_a_clear_request_is_understood(text, meant):
         "don't delete panel 2",
         "remove the lantern from panel 2",
         "give him a cape",
+        "make both of them wear hats",
         "delete panels 1 to 6",
         "make Emily's dress purple. Make Zed taller",
     ],
@@ -68,6 +70,11 @@ def test_an_unclear_request_gets_a_question_and_no_change(text):
     understood = heard(text)
     assert understood.question
     assert not understood.changes
+
+
+def test_a_recoloured_dress_keeps_its_stripes():
+    look = read_look("girl", "a girl in a red striped dress").wearing(PURPLE.trait)
+    assert str(look.trait("top")) == "purple striped dress"
 
 
 def test_a_trait_for_some_panels_touches_only_those(finished):

@@ -11,9 +11,7 @@ from panelwright.tools.language.numbering import PANEL, numbered
 from panelwright.tools.language.words import content, first, hits, listed, lookup
 from panelwright.values import Look, Trait, Value
 
-_REMOVING = (
-    r"\b(remove|take (?:\w+ )*?(?:off|away)|lose|drop|ditch|without|no|get rid of|(?:should)?n[o']t (?:wear|have))\b"
-)
+_REMOVING = r"\b(remove|take .*?(?:off|away)|lose|drop|ditch|without|no|get rid of|(?:should)?n[o']t (?:wear|have))\b"
 _DENYING = r"\b(don't|do not|never|not|keep|leave|isn't|shouldn't)\b"
 _REPLACING = (
     r"\b(?:into|with|for|to|be|becomes?|is|as|make .+?) an? ([\w -]+?)(?: instead\b.*| please| everywhere)?[ .!]*$"
@@ -106,12 +104,9 @@ def _trait(said: _Sentence) -> Change | None:
         trait = None if person else Trait(part="coat", colour=colours[0])
     if trait is None or said.unexplained(str(trait), *colours, *lexicon.WARDROBE[trait.part], *lexicon.COLOURS):
         return None
-    if (
-        len({lookup(hit.phrase, lexicon.WARDROBE) for words in lexicon.WARDROBE.values() for hit in hits(wish, words)})
-        > 1
-    ):
+    if sum(bool(hits(wish, words)) for words in lexicon.WARDROBE.values()) > 1:
         raise _Unclear("Which of those should change? Give one change to a sentence.")
-    if not said.who:
+    if not said.who and not said.says(r"\b(both|them|their|all|each)\b"):
         said.who = [m.id for m in said.story.cast if (look := said.story.looks.get(m.id)) and look.trait(trait.part)]
     remove = bool(said.says(_REMOVING))
     if not remove and said.says(_DENYING):
