@@ -63,6 +63,13 @@ def _colour_faults(
             yield fault, one.share, _doubt(one, lost, request)
 
 
+def _repeats(fault: Fault, earlier: list[Fault]) -> bool:
+    """A dress that has turned green also lacks its red, and that is one finding."""
+    return fault.kind == "lost" and any(
+        (one.subject, one.expected) == (fault.subject, fault.expected) for one in earlier
+    )
+
+
 def _scene_fault(bench: Bench, picture: Image.Image, plate: Image.Image, figures: Mask) -> Fault | None:
     """Whatever the camera does, the colours of the backdrop should be the plate's."""
     small = (32, 32)
@@ -117,7 +124,7 @@ def inspect_panel(bench: Bench, request: Inspection) -> Inspected:
             mismatch[target.id] = round(mismatch[target.id] + share * (doubt is None) / 2, 4)
             if share >= settings.smallest_fault and doubt:
                 dismissed.append(f"{fault.problem}, but {doubt}")
-            elif share >= settings.smallest_fault:
+            elif share >= settings.smallest_fault and not _repeats(fault, faults):
                 faults.append(fault)
     faults += [
         Fault(
