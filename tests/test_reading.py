@@ -53,6 +53,7 @@ def test_a_page_shows_those_whom_it_puts_there(page, shown):
 def test_each_character_gets_its_own_verb_unless_they_share_one():
     assert [clause("Mira sits while Robin flies.", who, CAST) for who in ("mira", "robin")] == ["sits", "flies"]
     assert [clause("Mira and Robin run.", who, CAST) for who in ("mira", "robin")] == ["run", "run"]
+    assert [clause("With Robin's help, Mira and Robin won.", who, CAST) for who in ("mira", "robin")] == ["won"] * 2
 
 
 def test_a_park_seen_from_a_laboratory_is_a_scene_of_its_own(bench):

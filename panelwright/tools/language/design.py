@@ -46,7 +46,9 @@ def _coats(bench: Bench, noun: str) -> list[str]:
 
 
 def _open_choices(bench: Bench, look: Look, taken: tuple[str, ...]) -> dict[tuple[Part, str], list[str]]:
-    cloth = [colour for colour in CLOTH if colour not in taken] or CLOTH
+    # A red scarf would be lost on a red shirt.
+    worn = [trait.colour for trait in look.traits if trait.part in ("scarf", "cape")]
+    cloth = [colour for colour in CLOTH if colour not in (*taken, *worn)] or CLOTH
     choices: dict[tuple[Part, str], list[str]] = {
         (trait.part, "colour"): ["white"] if trait.item == "lab coat" else cloth
         for trait in look.traits

@@ -70,13 +70,15 @@ def on_stage(text: str, cast: Sequence[Member]) -> list[str]:
 def clause(text: str, who: str, cast: Sequence[Member]) -> str:
     """The words that follow a name, up to the next subject. In "A and B run", both run."""
     found = mentions(text, cast)
-    own = next((index for index, mention in enumerate(found) if mention.id == who), None)
-    if own is None:
+    places = [index for index, mention in enumerate(found) if mention.id == who]
+    if not places:
         return text
+    own = min(places, key=lambda index: text[found[index].end :].startswith(("'s", "\u2019s")))
+    opens = own == 0 or text[: found[own].start].rstrip().endswith((",", ".", ";"))
     start = found[own].end
     for following in found[own + 1 :]:
         between = text[start : following.start]
-        if re.fullmatch(r"[ ,]*(and|&)? ?", between) and own == 0:
+        if re.fullmatch(r"[ ,]*(and|&)? ?", between) and opens:
             start = following.end
         elif re.search(r"(,|\.|\b(and|while|as|but|with)) $", between):
             return _trimmed(between)
