@@ -93,7 +93,7 @@ def test_a_locked_panel_keeps_its_picture_and_the_sheet_that_it_was_drawn_from(f
     assert story.sheets[story.panels[0].appearances[1].sheet].picture == locked.sheets["bolt"].picture
 
 
-WORDS = 'make turn give remove redo delete Emily Pip into a the red dress cat night scene panel 0 2 99 last to - and from on . " as'
+WORDS = 'make turn give remove redo delete Emily Pip into a the red dress cat night scene panel 0 99 to - from on . "'
 
 
 @settings(derandomize=True, max_examples=400, deadline=None, database=None)

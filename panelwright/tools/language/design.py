@@ -46,9 +46,7 @@ def _coats(bench: Bench, noun: str) -> list[str]:
 
 
 def _open_choices(bench: Bench, look: Look, taken: tuple[str, ...]) -> dict[tuple[Part, str], list[str]]:
-    # A red scarf would be lost on a red shirt.
-    worn = [trait.colour for trait in look.traits if trait.part in ("scarf", "cape")]
-    cloth = [colour for colour in CLOTH if colour not in (*taken, *worn)] or CLOTH
+    cloth = [colour for colour in CLOTH if colour not in taken] or CLOTH
     choices: dict[tuple[Part, str], list[str]] = {
         (trait.part, "colour"): ["white"] if trait.item == "lab coat" else cloth
         for trait in look.traits
@@ -66,6 +64,10 @@ def _open_choices(bench: Bench, look: Look, taken: tuple[str, ...]) -> dict[tupl
             choices["bottom", "colour"] = listed("blue brown black gray")
     else:
         choices["coat", "colour"] = _coats(bench, look.noun)
+    if tops := choices.get(("top", "colour")):
+        # A red scarf would be lost on a red shirt.
+        worn = [trait.colour for trait in look.traits if trait.part in ("scarf", "cape")]
+        choices["top", "colour"] = [colour for colour in tops if colour not in worn] or tops
     return {
         (part, field): options
         for (part, field), options in choices.items()

@@ -68,9 +68,8 @@ LIGHTS: dict[Light, list[str]] = {
 }
 MOODS: dict[Mood, list[str]] = {
     "excited": listed("excited excitedly laugh giggle cheer celebrate joy joyfully delight thrilled triumph"),
-    "sad": listed(
-        "sad sadly upset confused cry weep worried worry sigh lonely tired lost stuck trapped struggle tears nervous bored"
-    ),
+    "sad": listed("""sad sadly upset confused cry weep worried worry sigh lonely tired lost stuck trapped struggle
+        tears nervous bored"""),
     "surprised": listed("surprise amazed awe gasp scared afraid frightened fear shock startled astonished panic"),
     "angry": listed("angry angrily grumpy furious frustrated annoyed frown argue"),
     "happy": listed("happy happily smile grin proud proudly grateful"),

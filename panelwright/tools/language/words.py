@@ -27,7 +27,8 @@ FUNCTION_WORDS = set(
 )
 _IRREGULAR = dict(
     pair.split(":")
-    for pair in listed("""fell:fall ran:run sat:sit stood:stand held:hold flew:fly swam:swim slept:sleep knelt:kneel leapt:leap
+    for pair in listed("""fell:fall ran:run sat:sit stood:stand held:hold flew:fly swam:swim slept:sleep
+    knelt:kneel leapt:leap
     found:find went:go came:come lay:lie lying:lie took:take gave:give rode:ride crept:creep led:lead fled:flee saw:see
     brought:bring wept:weep hid:hide mice:mouse children:child wolves:wolf women:woman men:man geese:goose grey:gray
     blond:blonde dressed:wear presented:show trained:teach""")
