@@ -1,5 +1,8 @@
+import json
+import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -37,6 +40,15 @@ def test_a_damaged_picture_is_named(project, tmp_path):
     (project.folder / project.story.panels[0].image).write_bytes(b"oops")
     with pytest.raises(RunFailed, match=project.story.panels[0].image):
         project.export(tmp_path / "sheet.png")
+
+
+def test_a_project_stored_in_format_1_opens_whole_and_can_be_changed(tmp_path, models):
+    project = Project(shutil.copytree(Path(__file__).parent / "projects/format-1", tmp_path / "p"), models)
+    [stored] = json.loads((project.folder / "storyboard.json").read_text())["panels"]
+    assert project.story.panels[0].image == stored["image"]
+    project.feedback("redo panel 1")
+    assert project.status == "done"
+    assert project.story.panels[0].image not in (None, stored["image"])
 
 
 def test_a_newer_format_is_refused(project):
