@@ -75,6 +75,7 @@ Shot = Literal["wide", "medium", "close-up"]
 Angle = Literal["eye level", "high angle", "low angle"]
 Light = Literal["day", "sunset", "night", "rain"]
 Mood = Literal["happy", "excited", "sad", "surprised", "angry"]
+Method = Literal["lora", "textual-inversion", "dreambooth", "custom-diffusion", "reference", "ip-adapter"]
 Part = Literal["coat", "skin", "hair", "beard", "top", "bottom", "hat", "cape", "scarf", "glasses", "other"]
 
 

@@ -2,21 +2,22 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from panelwright import changes as c
 from panelwright.agents.changes import apply
-from panelwright.tools.language import changes as c
-from panelwright.tools.language.feedback import Understand, understand
+from panelwright.tools.language.feedback import Page, Understand, understand
 from panelwright.tools.language.looks import read_look
 from panelwright.tools.language.mentions import Member
 from panelwright.values import Trait
 
 CAST = Member(id="emily", name="Emily", category="girl"), Member(id="pip", name="Pip", category="hamster")
 LOOKS = {"emily": read_look("girl", "a girl in a red dress and a hat"), "pip": read_look("hamster", "a brown hamster")}
+PAGES = tuple(Page(text="", scene=1 + n // 3, shows=("emily", "pip")) for n in range(6))
 PURPLE = c.Dress(who="emily", trait=Trait(part="top", item="dress", colour="purple"))
 
 
 def heard(text):
     return understand(
-        None, Understand(text=text, cast=CAST, looks=LOOKS, scenes=("a hedge maze", "a kitchen"), panels=6)
+        None, Understand(text=text, cast=CAST, looks=LOOKS, scenes=("a hedge maze", "a kitchen"), pages=PAGES)
     )
 
 
@@ -33,7 +34,7 @@ def heard(text):
         ("remove the hat", c.Dress(who="emily", trait=Trait(part="hat", item="hat"), remove=True)),
         ("take Emily's hat off", c.Dress(who="emily", trait=Trait(part="hat", item="hat"), remove=True)),
         ("make pip white", c.Dress(who="pip", trait=Trait(part="coat", colour="white"))),
-        ("turn the hamster into a cat", c.Replace(who="pip", category="cat", description="a cat")),
+        ("turn the hamster into a cat", c.Replace(who="pip", by="a cat")),
         ("make scene 2 night", c.Relight(light="night", scenes=(2,))),
         ("make it rain in the maze", c.Relight(light="rain", scenes=(1,))),
         ("redo it as a pencil sketch", c.Restyle(style="pencil sketch")),
@@ -41,7 +42,7 @@ def heard(text):
         ("redraw the last two panels", c.Redo(panels=(5, 6))),
         ("put Pip on the left in panels 2-4", c.Move(who="pip", side="left", panels=(2, 3, 4))),
         ('the caption of panel 2 should be "No hat. Panel 9!"', c.Caption(panel=2, text="No hat. Panel 9!")),
-        ("lock the first panel", c.Lock(panels=(1,), locked=True)),
+        ("lock the first panel", c.Lock(panels=(1,))),
         ("delete panels 2 and 5", c.Delete(panels=(2, 5))),
         ("give it a happier ending", c.Rewrite(feedback="give it a happier ending", panels=(5, 6))),
         ("looks good, go on", c.Approve()),
@@ -87,8 +88,8 @@ def test_a_trait_for_some_panels_touches_only_those(finished):
 
 
 def test_a_locked_panel_keeps_its_picture_and_the_sheet_that_it_was_drawn_from(finished):
-    locked, _ = apply(finished.story, c.Lock(panels=(1,), locked=True))
-    story, _ = apply(locked, c.Replace(who="bolt", category="cat", description="a cat"))
+    locked, _ = apply(finished.story, c.Lock(panels=(1,)))
+    story, _ = apply(locked, c.Replace(who="bolt", by="a cat"))
     assert (story.panels[0].image, story.panels[2].image) == (locked.panels[0].image, None)
     assert story.sheets[story.panels[0].appearances[1].sheet].picture == locked.sheets["bolt"].picture
 

@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from functools import singledispatch
 
+from panelwright import changes
+from panelwright.changes import Change
 from panelwright.memory.graph import touched
 from panelwright.memory.story import Panel, Revision, Sheet, Story, new_id
-from panelwright.tools.language import changes, looks
-from panelwright.tools.language.changes import Change
+from panelwright.tools.language import looks
 from panelwright.values import Look
 
 Outcome = tuple[Story, str]
@@ -89,15 +90,15 @@ def _replace(change: changes.Replace, story: Story) -> Outcome:
     for sheet in [sheet for sheet in story.sheets.values() if sheet.subject == change.who]:
         own = [story.panel(panel.id) for panel in panels if any(a.sheet == sheet.id for a in panel.appearances)]
         story = _recast(story, sheet, None, own, redraw=True) if own or sheet.id == change.who else story
-    new = old.but(category=change.category, description=change.description)
+    new = old.but(category=looks.head_noun(change.by), description=change.by)
     story = story.but(characters=tuple(new if character == old else character for character in story.characters))
     if sum(character.category == old.category for character in story.characters) == 0:
 
         def reworded(text: str) -> str:
-            return re.sub(rf"\b{re.escape(old.category)}\b", lambda _: change.category, text)
+            return re.sub(rf"\b{re.escape(old.category)}\b", lambda _: new.category, text)
 
         story = story.with_panels(*(p.but(text=reworded(p.text), picture=reworded(p.picture)) for p in _open(story)))
-    return story, f"{old.name} is now {change.description}, in {_where(story, panels)}"
+    return story, f"{old.name} is now {change.by}, in {_where(story, panels)}"
 
 
 @_apply.register
@@ -153,10 +154,12 @@ def _caption(change: changes.Caption, story: Story) -> Outcome:
 
 
 @_apply.register
-def _lock(change: changes.Lock, story: Story) -> Outcome:
+def _lock(change: changes.Lock | changes.Unlock, story: Story) -> Outcome:
     panels = [story.panels[number - 1] for number in change.panels]
-    locked = [p.but(locked=change.locked, cast=p.cast and tuple(a.but(pending=None) for a in p.cast)) for p in panels]
-    return story.with_panels(*locked), f"{'lock' if change.locked else 'unlock'} {_where(story, panels)}"
+    locked = [
+        p.but(locked=change.op == "lock", cast=p.cast and tuple(a.but(pending=None) for a in p.cast)) for p in panels
+    ]
+    return story.with_panels(*locked), f"{change.op} {_where(story, panels)}"
 
 
 @_apply.register

@@ -40,12 +40,13 @@ class ConceptTrainer(Agent):
 
     async def _learn(self, story: Story, sheet: Sheet, word: str, label: str | None) -> None:
         request = LearnConcept(
-            sheet=sheet.picture or "",
+            pictures=(sheet.picture or "",),
+            kind=sheet.kind,
+            method="lora",
             text=Prompts(story, self.profile).to_learn(sheet),
             mark=sheet.mark,
             word=word,
             described=self.profile.concepts.spell_out_looks and not sheet.supplied,
-            label=label,
             seed=self.seed(sheet.id),
         )
         learned = await self.call(LEARN_CONCEPT, request)

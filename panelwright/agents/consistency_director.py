@@ -4,7 +4,7 @@ from panelwright.agents.splitter import members
 from panelwright.agents.turns import Assignment
 from panelwright.memory.story import Loop, Story
 from panelwright.tools.catalogue import UNDERSTAND
-from panelwright.tools.language.feedback import Understand
+from panelwright.tools.language.feedback import Page, Understand
 
 
 class ConsistencyDirector(Agent):
@@ -48,7 +48,7 @@ class ConsistencyDirector(Agent):
             cast=members(story),
             looks={sheet.id: sheet.look for sheet in story.sheets.values() if sheet.look},
             scenes=tuple(scene.description for scene in story.scenes),
-            panels=len(story.panels),
+            pages=tuple(Page(text=p.text, scene=1, shows=tuple(story.cast_of(p))) for p in story.panels),
         )
         understood = await self.call(UNDERSTAND, request)
         if understood.question:

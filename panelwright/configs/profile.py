@@ -43,6 +43,8 @@ class Vision(Value):
     segmenter: str
     depth: str
     features: str
+    outliner: str
+    namer: str
 
 
 class Concepts(Value):
@@ -72,6 +74,9 @@ class Grid(Value):
     edit_strength: float = Field(gt=0, le=1)
     strength: float = Field(gt=0, le=1)
     control_scale: float = Field(ge=0)
+    global_strength: float = Field(gt=0, le=1)
+    global_control_scale: float = Field(ge=0)
+    masks: Literal["finder", "attention"]
 
 
 class Audit(Value):

@@ -14,6 +14,8 @@ class Prompt(Value):
     text: str
     token: Token | None = None
     """Its LoRA is applied too. One concept to a prompt keeps them disentangled."""
+    style: Token | None = None
+    """A style learned from a picture, which applies beside the concept."""
 
 
 class Target(Value):
@@ -25,6 +27,8 @@ class Target(Value):
     sheet: File | None
     holding_label: str | None = None
     box: Box | None = None
+    foreign: bool = False
+    """The picture was made elsewhere, so the profile's own finder may not know its world."""
 
 
 class Figure(Value):

@@ -1,7 +1,9 @@
 """The requests and results of the picture tools."""
 
+from typing import Literal
+
 from panelwright.tools.briefs import Prompt, Staging, Target
-from panelwright.values import Box, Fault, File, Value
+from panelwright.values import Box, Fault, File, Method, Value
 
 
 class Nothing(Value):
@@ -25,11 +27,13 @@ class DrawSheet(Value):
 
 
 class LearnConcept(Value):
-    sheet: File
+    pictures: tuple[File, ...]
+    kind: Literal["character", "prop", "scene", "style"]
+    method: Method
     text: str
     mark: str
     word: str
-    label: str | None
+    """What it is a kind of."""
     described: bool
     """Whether the text spells out the look, which leaves the concept less to learn."""
     seed: int
@@ -78,6 +82,26 @@ class Edited(Value):
     """One for each frame. Where the subject was not found, it is the frame's own picture."""
     change: float
     """The mean colour difference (CIE76) inside the masks."""
+
+
+class Shown(Value):
+    """A picture made elsewhere, and who its page says is in it."""
+
+    picture: File
+    cast: tuple[Target, ...]
+    scene: str
+
+
+class Survey(Value):
+    panels: tuple[Shown, ...]
+
+
+class Surveyed(Value):
+    boxes: tuple[dict[str, Box], ...]
+    """For each panel, where each subject that was found stands."""
+    sheets: dict[str, File]
+    """For each scene, and each subject that came without one and was found somewhere."""
+    notes: tuple[str, ...] = ()
 
 
 class Inspection(Value):

@@ -32,6 +32,9 @@ class Backbone(Protocol):
     def word_vectors(self, word: str) -> list[Tensor]:
         """One vector for each text encoder, from which to start learning a token."""
 
+    def count_tokens(self, text: str) -> int:
+        """How many places the text takes in the rows that `encode_text` returns, which open with one more."""
+
     def encode_text(self, texts: Sequence[Sequence[str | list[Tensor]]]) -> dict[str, Tensor]:
         """Each text is a row of words and learned tokens. Every tensor returned has a row for each."""
 

@@ -12,7 +12,6 @@ from panelwright.tools.briefs import Figure, Staging
 from panelwright.tools.diffusion import layout
 from panelwright.tools.diffusion.painter import Painter
 from panelwright.tools.vision.depth import depth_maps
-from panelwright.tools.vision.finder import finder
 from panelwright.tools.vision.locate import match
 from panelwright.tools.vision.masks import Mask, bounds, shrink
 from panelwright.values import Box, derive_seed
@@ -38,7 +37,7 @@ class Cutout:
 
 def _cut(bench: Bench, picture: Image.Image, figure: Figure, close: bool) -> Cutout:
     """Make-A-Storyboard, eq. 6: the mask covers the subject and its object."""
-    [subject], strangers = match(finder(bench), picture, [figure.target.but(box=None)])
+    [subject], strangers = match(bench, picture, [figure.target.but(box=None)])
     mask: Mask = subject.with_held if subject else np.ones(picture.size[::-1], bool)
     # Only a posed figure has gaps to see through; in a prop, a hole is a pale part that the finder missed.
     mask = ndimage.binary_fill_holes(mask) if figure.still else mask

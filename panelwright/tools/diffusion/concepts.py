@@ -28,11 +28,11 @@ def _views(bench: Bench, request: LearnConcept) -> list[Image.Image]:
 
     It is never enlarged or mirrored: a short run then draws it swollen, or facing both ways at once.
     """
-    sheet, size = bench.picture(request.sheet), bench.profile.diffusion.size
-    if request.label is None:
+    sheet, size = bench.picture(request.pictures[0]), bench.profile.diffusion.size
+    if request.kind == "scene":
         return [ImageOps.fit(sheet, (size, size))]
     sheet = ImageOps.contain(sheet, (size, size), Image.Resampling.LANCZOS)
-    mask = main_subject(bench, sheet, request.label)
+    mask = main_subject(bench, sheet, request.word)
     box = bounds(mask)
     sheet.putalpha(feather(ndimage.binary_fill_holes(mask), 2))
     figure = sheet.crop(box.pixels(sheet.size))
@@ -49,7 +49,7 @@ def learn_concept(bench: Bench, request: LearnConcept) -> Learned:
     """Learns a token and a LoRA from one sheet (eq. 4)."""
     model, settings, rng = backbone(bench), bench.profile.concepts, random.Random(request.seed)
     steps, batch = (settings.steps if request.described else settings.picture_steps), settings.batch
-    if request.label is None:
+    if request.kind == "scene":
         steps, batch = settings.scene_steps, 1
     with torch.no_grad():
         views = model.encode(_views(bench, request))

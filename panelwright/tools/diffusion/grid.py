@@ -18,7 +18,6 @@ from panelwright.tools.diffusion.painter import Painter, painting
 from panelwright.tools.requests import Edited, Frame, GridEdit
 from panelwright.tools.vision import masks
 from panelwright.tools.vision.depth import depth_maps
-from panelwright.tools.vision.finder import finder
 from panelwright.tools.vision.locate import match
 from panelwright.tools.vision.masks import Mask
 from panelwright.values import derive_seed
@@ -81,7 +80,7 @@ class Cell:
 
 def _cell(bench: Bench, frame: Frame, reach: float) -> Cell | None:
     picture = bench.picture(frame.picture)
-    found = dict(zip((t.id for t in frame.cast), match(finder(bench), picture, frame.cast)[0], strict=True))
+    found = dict(zip((t.id for t in frame.cast), match(bench, picture, frame.cast)[0], strict=True))
     if (subject := found.pop(frame.subject)) is None:
         return None
     left, top, right, bottom = masks.square_around(subject.with_held, FILL)

@@ -74,6 +74,9 @@ class UNetBackbone:
     def word_vectors(self, word: str) -> list[Tensor]:
         return [clip_text.word_vector(*pair, word) for pair in zip(self.tokenizers, self.encoders, strict=True)]
 
+    def count_tokens(self, text: str) -> int:
+        return len(self.tokenizers[0].tokenize(text, split_special_tokens=True))
+
     def encode_text(self, texts: Sequence[Sequence[str | list[Tensor]]]) -> dict[str, Tensor]:
         states = []
         for index, pair in enumerate(zip(self.tokenizers, self.encoders, strict=True)):

@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass
 
+from panelwright import changes
+from panelwright.changes import Change
 from panelwright.tools.bench import Bench
-from panelwright.tools.language import changes, lexicon, looks
-from panelwright.tools.language.changes import Change
+from panelwright.tools.language import lexicon, looks
 from panelwright.tools.language.mentions import Member, mentions
 from panelwright.tools.language.numbering import PANEL, numbered
 from panelwright.tools.language.words import content, first, hits, listed, lookup
@@ -32,12 +33,29 @@ EXAMPLES = (
 )
 
 
+class Page(Value):
+    text: str
+    scene: int
+    shows: tuple[str, ...]
+    """The ids of its characters and props."""
+    takes: int = 0
+    """How many there are to choose from."""
+
+
 class Understand(Value):
     text: str
     cast: tuple[Member, ...]
+    props: tuple[Member, ...] = ()
     looks: dict[str, Look]
     scenes: tuple[str, ...]
-    panels: int
+    pages: tuple[Page, ...]
+    asked: str | None = None
+    """The user's last words, if they got a question. The text may be the answer."""
+    seed: int = 0
+
+    @property
+    def panels(self) -> int:
+        return len(self.pages)
 
 
 class Understood(Value):
@@ -80,7 +98,7 @@ def _panel_work(said: _Sentence) -> Change | None:
     if not said.panels or said.who or said.says(_DENYING):
         return None
     if lock := said.says(r"\b(unlock|unfreeze)\b|\b(?:lock|freeze)\b"):
-        return changes.Lock(panels=said.panels, locked=not lock[1])
+        return (changes.Unlock if lock[1] else changes.Lock)(panels=said.panels)
     if said.says(r"\b(delete|remove|cut|drop|get rid of)\b") and not said.unexplained("delete cut"):
         return changes.Delete(panels=said.panels)
     shot = lookup(said.words, lexicon.SHOTS) or (
@@ -121,8 +139,7 @@ def _replacement(said: _Sentence) -> Change | None:
     if not said.says(r"\b(turn|replace|swap|change|becomes?|instead)\b") and not first(new[1], lexicon.BEINGS):
         return None
     said.who = list(dict.fromkeys(m.id for m in mentions(said.words[: new.start(1)], said.story.cast, any_case=True)))
-    category = first(new[1], lexicon.BEINGS) or new[1].split()[-1].lower()
-    return changes.Replace(who=said.one_character(), category=category, description=f"a {new[1].strip()}")
+    return changes.Replace(who=said.one_character(), by=f"a {new[1].strip()}")
 
 
 def _light(said: _Sentence) -> Change | None:

@@ -3,7 +3,7 @@
 import re
 
 from panelwright.tools.language import lexicon
-from panelwright.tools.language.words import content, first, hits, lookup
+from panelwright.tools.language.words import WORD, content, first, hits, lookup
 from panelwright.values import Look, Part, Trait
 
 _JOINS = re.compile(r"[,;.]|\b(?:with|and|wearing|wears|dressed|in|has|holding|carrying)\b", re.IGNORECASE)
@@ -51,6 +51,23 @@ def read_trait(phrase: str) -> Trait | None:
     elif first(phrase, ["striped"]):
         item = f"striped {item}"
     return Trait(part=part, item=item, colour=colour)
+
+
+def trait_from(words: str) -> Trait:
+    """Any words as a trait: "purple dress", a bare colour for fur or paint, or something unforeseen."""
+    colour = first(words, lexicon.COLOURS)
+    if colour and content(words) == content(colour):
+        return Trait(part="coat", colour=colour)
+    return read_trait(words) or Trait(part="other", item=re.sub(r"^(an?|the) ", "", " ".join(words.lower().split())))
+
+
+def head_noun(description: str) -> str:
+    """The "cat" of "a fat cat with a hat"."""
+    opening = re.split(r"\b(?:of|that|who|called|named)\b|,(?= an? )", _HAVING.split(description)[0])[0]
+    beings = hits(opening, lexicon.BEINGS)
+    words = WORD.findall(opening) or [description]
+    whole = [hit.phrase for hit in beings if hit.start + len(hit.phrase.split()) == len(words)]
+    return whole[0] if whole else words[-1].lower()
 
 
 def _phrases(category: str, description: str) -> list[str]:

@@ -12,7 +12,7 @@ from panelwright.tools.vision import compare, masks
 from panelwright.tools.vision.colours import colour_name, lab
 from panelwright.tools.vision.compare import Difference, Study
 from panelwright.tools.vision.features import features
-from panelwright.tools.vision.finder import finder, main_subject
+from panelwright.tools.vision.finder import main_subject
 from panelwright.tools.vision.locate import Located, match
 from panelwright.tools.vision.masks import Mask
 from panelwright.values import Box, Fault
@@ -99,7 +99,7 @@ def _likeness(bench: Bench, picture: Image.Image, request: Inspection) -> float:
 def inspect_panel(bench: Bench, request: Inspection) -> Inspected:
     """Is everyone there, once, and on model? Is it the right place?"""
     picture, settings = bench.picture(request.picture), bench.profile.audit
-    located, strangers = match(finder(bench), picture, request.cast)
+    located, strangers = match(bench, picture, request.cast)
     faults, dismissed, mismatch = [], [], {}
     for target, found in zip(request.cast, located, strict=True):
         bench.check()

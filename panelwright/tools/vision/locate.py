@@ -7,8 +7,9 @@ import numpy as np
 from PIL import Image
 from scipy.optimize import linear_sum_assignment
 
+from panelwright.tools.bench import Bench
 from panelwright.tools.briefs import Target
-from panelwright.tools.vision.finder import Finder, Found
+from panelwright.tools.vision.finder import Found, finder
 from panelwright.tools.vision.masks import Mask, bounds
 
 LEAST_FIT = 0.25
@@ -22,7 +23,7 @@ class Located:
     score: float
 
 
-def match(finder: Finder, picture: Image.Image, cast: Sequence[Target]) -> tuple[list[Located | None], list[Found]]:
+def match(bench: Bench, picture: Image.Image, cast: Sequence[Target]) -> tuple[list[Located | None], list[Found]]:
     """Returns where each target is, if anywhere, and the figures that nobody accounts for.
 
     Where the merge put someone counts as well as what they look like, which tells two girls apart.
@@ -31,8 +32,8 @@ def match(finder: Finder, picture: Image.Image, cast: Sequence[Target]) -> tuple
         return [], []
     held = list(dict.fromkeys(target.holding_label for target in cast if target.holding_label))
     labels = list(dict.fromkeys(target.label for target in cast))
-    found = finder.find(picture, labels)
-    objects = {label: finder.outline(picture, label) for label in held}
+    found = finder(bench).find(picture, labels)
+    objects = {label: finder(bench).outline(picture, label) for label in held}
     fits = np.array([[_fit(target, one) for one in found] for target in cast]).reshape(len(cast), len(found))
     located: list[Located | None] = [None] * len(cast)
     spare = dict(enumerate(found))
