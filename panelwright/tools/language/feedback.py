@@ -216,4 +216,4 @@ def understand(bench: Bench, request: Understand) -> Understood:
         return Understood(question="That would leave no panel. Which should stay?")
     # Deleting comes last and at once, so that every number means what it did when the user wrote it.
     kept = [change for change in found if not isinstance(change, changes.Delete)]
-    return Understood(changes=(*kept, *[changes.Delete(panels=tuple(sorted(deletions)))] * bool(deletions)))
+    return Understood(changes=(*kept, *([changes.Delete(panels=tuple(sorted(deletions)))] if deletions else [])))
