@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import Field, ValidationError
 
 from panelwright.errors import Mistake
-from panelwright.values import Value
+from panelwright.values import Method, Value
 
 BUILT_IN = ("pocket", "sd15", "sdxl")
 PACKAGE = Path(__file__).parents[1]
@@ -49,6 +49,7 @@ class Vision(Value):
 
 class Concepts(Value):
     enabled: bool
+    method: Method
     spell_out_looks: bool
     sheet_takes: int = Field(ge=1)
     rank: int = Field(ge=1)
@@ -58,6 +59,38 @@ class Concepts(Value):
     batch: int = Field(ge=1)
     rate: float = Field(gt=0)
     lowest_noise: float = Field(ge=0, lt=1)
+    class_pictures: int = Field(ge=1)
+    reference_weight: float = Field(gt=0)
+    reference_noise: float = Field(ge=0, le=1)
+
+
+class MethodSettings(Value):
+    """What one method does differently. Whatever it leaves out comes from `merge.at` and `concepts`."""
+
+    merge_at: float | None = Field(default=None, gt=0, lt=1)
+    steps: int | None = Field(default=None, ge=1)
+    """Stands for `concepts.picture_steps`. The shorter runs keep their proportion to it."""
+    rate: float | None = Field(default=None, gt=0)
+    token_rate: float | None = Field(default=None, gt=0)
+
+
+class Style(Value):
+    """How a style is learned from a picture."""
+
+    starts: tuple[str, ...] = Field(min_length=1)
+    steps: int = Field(ge=1)
+    rate: float = Field(gt=0)
+    rank: int = Field(ge=0)
+    token_rate: float = Field(gt=0)
+    content_steps: int = Field(ge=1)
+    content_rate: float = Field(gt=0)
+
+
+class IPAdapter(Value):
+    model: str
+    weights: str
+    encoder: str
+    scale: float = Field(ge=0)
 
 
 class Merge(Value):
@@ -102,10 +135,27 @@ class Profile(Value):
     language: Language
     vision: Vision
     concepts: Concepts
+    methods: dict[Method, MethodSettings]
+    style: Style
+    ip_adapter: IPAdapter | None = None
     merge: Merge
     grid: Grid
     audit: Audit
     loop: Loop
+
+    def method(self, method: Method) -> MethodSettings:
+        return self.methods.get(method, MethodSettings())
+
+    def merge_at(self, method: Method) -> float:
+        """How far through the schedule the branches join, for concepts of this method."""
+        return self.method(method).merge_at or self.merge.at
+
+    def check_method(self, method: Method) -> None:
+        if method == "ip-adapter" and self.ip_adapter is None:
+            raise Mistake(
+                "This profile's model has no IP-Adapter. "
+                'Use the method "reference", which also draws from the picture itself, or the profile sd15 or sdxl.'
+            )
 
 
 def overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The small interface that a model family implements, so that each kernel is written once."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 import torch
 from PIL import Image
@@ -14,8 +14,17 @@ from panelwright.tools.diffusion.unet import UNetBackbone
 
 class Backbone(Protocol):
     device: torch.device
+    dtype: torch.dtype
     denoiser: nn.Module
+    layers: dict[str, nn.Module]
+    """Every layer that a LoRA may change, in the denoiser and the text encoders."""
+    self_attention: dict[str, Any]
+    cross_attention: dict[str, Any]
+    """The denoiser's diffusers `Attention`s, in its own order, named as `layers` are."""
     lora_targets: list[str]
+    """The layers of an attention module that a learned LoRA changes."""
+    style_block: str
+    """How the names begin of the layers that decide a picture's style more than its content."""
     factor: int
     """Pixels to a latent cell."""
     channels: int
@@ -31,6 +40,9 @@ class Backbone(Protocol):
 
     def word_vectors(self, word: str) -> list[Tensor]:
         """One vector for each text encoder, from which to start learning a token."""
+
+    def phrase_vectors(self, phrase: str) -> list[Tensor]:
+        """The same, with a row for each place that the phrase takes."""
 
     def count_tokens(self, text: str) -> int:
         """How many places the text takes in the rows that `encode_text` returns, which open with one more."""

@@ -10,7 +10,11 @@ from torch import Tensor
 def encode(tokenizer: Any, encoder: Any, texts: Sequence[Sequence[str | Tensor]]) -> tuple[Any, int]:
     """Returns the encoder's output and the number of windows to a text: a long text takes several, and is never cut."""
     rows = [
-        [token for part in text for token in (_ids(tokenizer, part) if isinstance(part, str) else [part])]
+        [
+            token
+            for part in text
+            for token in (_ids(tokenizer, part) if isinstance(part, str) else torch.atleast_2d(part))
+        ]
         for text in texts
     ]
     room = tokenizer.model_max_length - 2
@@ -33,9 +37,9 @@ def encode(tokenizer: Any, encoder: Any, texts: Sequence[Sequence[str | Tensor]]
         return encoder(torch.tensor(ids, device=encoder.device), output_hidden_states=True), len(starts)
 
 
-def word_vector(tokenizer: Any, encoder: Any, word: str) -> Tensor:
-    vector: Tensor = encoder.get_input_embeddings().weight[_ids(tokenizer, word)].float().mean(0)
-    return vector
+def phrase_vectors(tokenizer: Any, encoder: Any, phrase: str) -> Tensor:
+    vectors: Tensor = encoder.get_input_embeddings().weight[_ids(tokenizer, phrase)].float()
+    return vectors
 
 
 def _ids(tokenizer: Any, text: str) -> list[int]:

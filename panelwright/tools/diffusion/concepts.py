@@ -1,98 +1,114 @@
-"""Make-A-Storyboard 4.2: each concept learns its own token and LoRA, apart from every other."""
+"""Make-A-Storyboard 4.2: each concept is learned apart from every other, by any of the methods that it plugs into."""
 
-import random
 from statistics import fmean
 
-import peft
+import numpy as np
 import torch
-from PIL import Image, ImageOps
-from scipy import ndimage
+import torch.nn.functional as F
 from torch import Tensor
 
 from panelwright.tools.bench import Bench
-from panelwright.tools.diffusion import schedule
-from panelwright.tools.diffusion.adapters import Concept, adapted
-from panelwright.tools.diffusion.backbone import backbone
-from panelwright.tools.diffusion.painter import with_token
+from panelwright.tools.briefs import Prompt
+from panelwright.tools.diffusion import image_prompt
+from panelwright.tools.diffusion.adapters import trainable
+from panelwright.tools.diffusion.backbone import Backbone, backbone
+from panelwright.tools.diffusion.concept_file import Concept, Header, Lora
+from panelwright.tools.diffusion.fitting import Example, Trained, fit, likeliest
+from panelwright.tools.diffusion.painter import painting, with_concepts
+from panelwright.tools.diffusion.recipes import RECIPES, Recipe
+from panelwright.tools.diffusion.views import View, views_of
 from panelwright.tools.requests import LearnConcept, Learned
-from panelwright.tools.vision.finder import main_subject
-from panelwright.tools.vision.masks import bounds, feather
+from panelwright.values import derive_seed
 
-ADAPTER = "learning"
-LOSS_SCALE = 1024
-"""Keeps float16 gradients from rounding to zero. Adam's steps do not depend on it."""
-
-
-def _views(bench: Bench, request: LearnConcept) -> list[Image.Image]:
-    """A figure is cut out and moved about, so that its look is learned and not its sheet.
-
-    It is never enlarged or mirrored: a short run then draws it swollen, or facing both ways at once.
-    """
-    sheet, size = bench.picture(request.pictures[0]), bench.profile.diffusion.size
-    if request.kind == "scene":
-        return [ImageOps.fit(sheet, (size, size))]
-    sheet = ImageOps.contain(sheet, (size, size), Image.Resampling.LANCZOS)
-    mask = main_subject(bench, sheet, request.word)
-    box = bounds(mask)
-    sheet.putalpha(feather(ndimage.binary_fill_holes(mask), 2))
-    figure = sheet.crop(box.pixels(sheet.size))
-    figure.thumbnail((size * 3 // 4, size * 3 // 4), Image.Resampling.LANCZOS)
-    views = []
-    for across, down in ((0, 0), (0.08, 0.012), (-0.1, -0.008), (0.04, 0.02)):
-        views.append(Image.new("RGB", (size, size), "#fcfaf6"))
-        top = max(0, (min(box.bottom, 0.93) + down) * size - figure.height)
-        views[-1].paste(figure, (round((0.5 + across) * size - figure.width / 2), round(top)), figure)
-    return views
+STYLE_NOISE = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6)
+"""Where in the schedule a style shows. Under more noise, only the content is left."""
 
 
 def learn_concept(bench: Bench, request: LearnConcept) -> Learned:
-    """Learns a token and a LoRA from one sheet (eq. 4)."""
-    model, settings, rng = backbone(bench), bench.profile.concepts, random.Random(request.seed)
-    steps, batch = (settings.steps if request.described else settings.picture_steps), settings.batch
-    if request.kind == "scene":
-        steps, batch = settings.scene_steps, 1
-    with torch.no_grad():
-        views = model.encode(_views(bench, request))
-    levels = model.training_levels()
-    levels = levels[int(settings.lowest_noise * len(levels)) :]
-    vectors = [vector.requires_grad_() for vector in model.word_vectors(request.word)]
-
-    def loss() -> Tensor:
-        clean = views[rng.choices(range(len(views)), k=batch)]
-        # One level from each band of the schedule, which steadies so short a run.
-        chosen = [levels[int((row + rng.random()) / batch * len(levels))] for row in range(batch)]
-        epsilon = schedule.noise_like(clean, [rng.getrandbits(31) for _ in chosen])
-        noisy = torch.stack([schedule.add_noise(*row) for row in zip(clean, epsilon, chosen, strict=True)])
-        text = model.encode_text([with_token(request.text, request.mark, vectors)])
-        text = {name: value.expand(batch, *value.shape[1:]) for name, value in text.items()}
-        error = (model.predict(noisy, chosen, text, None, 0) - clean).square().mean((1, 2, 3))
-        return (error * error.new_tensor([model.loss_weight(level) for level in chosen])).mean()
-
-    losses = []
-    with adapted(model, {ADAPTER: settings.rank}) as lora:
-        weights = {name: weight for name, weight in lora.named_parameters() if weight.requires_grad}
-        _initialise(weights, request.seed)
-        learned = [*weights.values(), *vectors]
-        optimiser = torch.optim.AdamW(learned, settings.rate, weight_decay=0, fused=True)
-        for step in range(steps):
-            bench.check()
-            optimiser.param_groups[0]["lr"] = settings.rate * min(1, 3 * (1 - step / steps))
-            optimiser.zero_grad()
-            value = loss()
-            torch.autograd.backward(value * LOSS_SCALE)
-            if torch.nn.utils.clip_grad_norm_(learned, LOSS_SCALE, foreach=True).isfinite():
-                optimiser.step()
-            losses.append(value.item())
-        state = peft.get_peft_model_state_dict(lora, adapter_name=ADAPTER, save_embedding_layers=False)
-        file = bench.keep(Concept(vectors, state).to_bytes(), "safetensors")
-    third = max(1, steps // 3)
-    return Learned(file=file, first_loss=round(fmean(losses[:third]), 4), last_loss=round(fmean(losses[-third:]), 4))
+    """Learns one subject or style from its pictures, by the request's method."""
+    bench.profile.check_method(request.method)
+    model, recipe = backbone(bench), RECIPES[request.method]
+    views = [views_of(bench, request, bench.picture(name)) for name in request.pictures]
+    header = Header(
+        method=request.method, style=request.kind == "style", words=recipe.words, weights=model.weights_hash
+    )
+    concept, losses = Concept(header), [0.0]
+    if recipe.shows == "image prompt":
+        concept.image_prompt = image_prompt.embed(bench, [own[0].filled() for own in views])
+    elif header.style:
+        losses = _learn_style(bench, request, concept, [view for own in views for view in own])
+    else:
+        losses = _learn_subject(bench, request, concept, [view for own in views for view in own])
+        if recipe.shows == "reference":
+            concept.reference = _reference(model, [own[0] for own in views])
+    third = max(1, len(losses) // 3)
+    return Learned(
+        file=bench.keep(concept.to_bytes(), "safetensors"),
+        first_loss=round(fmean(losses[:third]), 4),
+        last_loss=round(fmean(losses[-third:]), 4),
+    )
 
 
 @torch.no_grad()
-def _initialise(weights: dict[str, Tensor], seed: int) -> None:
-    """peft's own start, but from our seed and not the process's."""
-    generator = torch.Generator().manual_seed(seed)
-    for name, weight in weights.items():
-        if "lora_A" in name:
-            weight.copy_((torch.rand(weight.shape, generator=generator) * 2 - 1) / weight.shape[1] ** 0.5)
+def _latents(model: Backbone, views: list[View]) -> Tensor:
+    return model.encode([view.picture for view in views])
+
+
+def _reference(model: Backbone, views: list[View]) -> Tensor:
+    masks = torch.from_numpy(np.stack([view.mask for view in views]))[:, None] / 255
+    return torch.cat([_latents(model, views), F.avg_pool2d(masks, model.factor).to(model.device)], 1)
+
+
+def _token(model: Backbone, word: str, places: int) -> list[Tensor]:
+    return [vector.repeat(places, 1) for vector in model.word_vectors(word)] if places else []
+
+
+def _weights(loras: dict[str, Lora]) -> list[Tensor]:
+    return [weight for lora in loras.values() for weight in (lora.down, lora.up)]
+
+
+def _class_examples(bench: Bench, request: LearnConcept) -> list[Example]:
+    """DreamBooth's prior: what the bare model draws for the same words without the mark."""
+    prompt, size = Prompt(text=request.text.replace(request.mark, "")), bench.profile.diffusion.size
+    seeds = [derive_seed(request.seed, "class", index) for index in range(bench.profile.concepts.class_pictures)]
+    with painting(bench, [prompt]) as painter:
+        latents = painter.backbone.encode(painter.draw([prompt] * len(seeds), seeds, (size, size)))
+    return [Example(one, [prompt.text]) for one in latents]
+
+
+def _learn_subject(bench: Bench, request: LearnConcept, concept: Concept, views: list[View]) -> list[float]:
+    model, recipe = backbone(bench), RECIPES[request.method]
+    settings, own = bench.profile.concepts, bench.profile.method(request.method)
+    steps, batch = (settings.steps if request.described else settings.picture_steps), settings.batch
+    if request.kind == "scene":
+        steps, batch = settings.scene_steps, 1
+    if own.steps:
+        steps = max(1, round(steps * own.steps / settings.picture_steps))
+    concept.vectors = _token(model, request.word, recipe.places)
+    examples = [
+        Example(latents, with_concepts("close-up of " * view.close + request.text, {request.mark: concept}))
+        for latents, view in zip(_latents(model, views), views, strict=True)
+    ]
+    sets = [examples, _class_examples(bench, request)] if recipe.prior else [examples]
+    rate = own.rate or settings.rate
+    with trainable(model, recipe.layers(model), settings.rank, request.seed) as concept.lora:
+        trained = [Trained(concept.vectors, own.token_rate or rate), Trained(_weights(concept.lora), rate)]
+        return fit(bench, sets, trained, steps, batch, request.seed)
+
+
+def _learn_style(bench: Bench, request: LearnConcept, concept: Concept, views: list[View]) -> list[float]:
+    """The token starts from the known style nearest to the picture's.
+
+    A second token, which is thrown away, first takes up what the picture shows. That leaves the style only the rest.
+    """
+    model, settings, batch = backbone(bench), bench.profile.style, bench.profile.concepts.batch
+    latents = _latents(model, views)
+    start = settings.starts[likeliest(bench, latents[0], settings.starts, STYLE_NOISE)]
+    concept.header, concept.vectors = concept.header.but(words=start), model.phrase_vectors(start)
+    content = _token(model, "picture", 4)
+    examples = [Example(one, [content, ",", *with_concepts(request.text, {request.mark: concept})]) for one in latents]
+    fit(bench, [examples], [Trained(content, settings.content_rate)], settings.content_steps, batch, request.seed)
+    layers = Recipe(lora="style block").layers(model) if settings.rank else []
+    with trainable(model, layers, settings.rank, request.seed) as concept.lora:
+        trained = [Trained(concept.vectors, settings.token_rate), Trained(_weights(concept.lora), settings.rate)]
+        return fit(bench, [examples], trained, settings.steps, batch, request.seed + 1)

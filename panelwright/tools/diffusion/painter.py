@@ -1,41 +1,106 @@
 """Guided denoising of a batch in which every row has its own prompt and concept."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 
-import peft
 import torch
 from PIL import Image
 from torch import Tensor
 
 from panelwright.tools.bench import Bench
-from panelwright.tools.briefs import Prompt
-from panelwright.tools.diffusion import schedule
-from panelwright.tools.diffusion.adapters import NO_ADAPTER, Concept, adapted, routed
+from panelwright.tools.briefs import Prompt, Token
+from panelwright.tools.diffusion import image_prompt, reference, schedule
+from panelwright.tools.diffusion.adapters import routed
 from panelwright.tools.diffusion.backbone import backbone
+from panelwright.tools.diffusion.concept_file import Concept
 from panelwright.tools.diffusion.schedule import Level
 
+Parts = list[str | list[Tensor]]
 
-def with_token(text: str, mark: str, vectors: list[Tensor]) -> list[str | list[Tensor]]:
+
+def with_token(text: str, mark: str, vectors: list[Tensor]) -> Parts:
     before, found, after = text.partition(mark)
     return [before, vectors, after] if found else [text]
 
 
+def with_concepts(text: str, concepts: dict[str, Concept]) -> Parts:
+    """Puts each concept's token, or else its words, wherever its mark is."""
+    for mark, concept in concepts.items():
+        if not concept.vectors:
+            text = text.replace(mark, concept.header.words)
+    marks = "|".join(re.escape(mark) for mark, concept in concepts.items() if concept.vectors)
+    parts = re.split(f"({marks})", text) if marks else [text]
+    return [concepts[part].vectors if index % 2 else part for index, part in enumerate(parts)]
+
+
+def _tokens(prompt: Prompt) -> list[Token]:
+    return [token for token in (prompt.token, prompt.style) if token]
+
+
 class Painter:
     def __init__(self, bench: Bench, prompts: Iterable[Prompt]) -> None:
-        self.backbone, self._settings, self._check = backbone(bench), bench.profile.diffusion, bench.check
+        self.backbone, self._settings, self._bench = backbone(bench), bench.profile.diffusion, bench
         self.levels = self.backbone.levels(self._settings.steps)
         self._unguided = self.levels[round(self._settings.guided_share * self._settings.steps)]
-        self._negative = Prompt(text=self._settings.negative)
-        self._rows = {prompt: row for row, prompt in enumerate(dict.fromkeys([self._negative, *prompts]))}
-        self.concepts = {_adapter(p): Concept.from_bytes(bench.files[p.token.file]) for p in self._rows if p.token}
-        self._text = self.backbone.encode_text(
-            [
-                with_token(p.text, p.token.mark, self.concepts[_adapter(p)].vectors) if p.token else [p.text]
-                for p in self._rows
-            ]
+        prompts = list(prompts)
+        self.concepts = {
+            file: Concept.from_bytes(bench.files[file], self.backbone.device, self.backbone.dtype)
+            for file in {token.file for prompt in prompts for token in _tokens(prompt)}
+        }
+        known = dict.fromkeys([Prompt(text=self._settings.negative), *prompts, *map(self._negative, prompts)])
+        self._rows = {prompt: row for row, prompt in enumerate(known)}
+        with routed(self.backbone, [self._concepts(prompt) for prompt in known]):
+            self._text = self.backbone.encode_text([self.parts(prompt) for prompt in known])
+        self._seen: dict[tuple[Concept, Level], reference.Features] = {}
+
+    def parts(self, prompt: Prompt) -> Parts:
+        """The prompt as the text encoders are given it. A token takes a place for each of its rows."""
+        return with_concepts(prompt.text, {token.mark: self.concepts[token.file] for token in _tokens(prompt)})
+
+    def _concepts(self, prompt: Prompt) -> list[Concept]:
+        return [self.concepts[token.file] for token in _tokens(prompt)]
+
+    def _negative(self, prompt: Prompt) -> Prompt:
+        token, style = (
+            t if t and self.concepts[t.file].header.imported else None for t in (prompt.token, prompt.style)
         )
+        return Prompt(text=self._settings.negative, token=token, style=style)
+
+    def _features(self, prompt: Prompt, level: Level) -> reference.Features | None:
+        concept = self.concepts[prompt.token.file] if prompt.token else None
+        if concept is None or concept.reference is None:
+            return None
+        # Under more noise there would be nothing left of the picture to see.
+        levels = self.backbone.training_levels()
+        level = min(level, levels[int(self._bench.profile.concepts.reference_noise * (len(levels) - 1))])
+        if (concept, level) not in self._seen:
+            self._seen = {key: seen for key, seen in self._seen.items() if key[1] == level}
+            text = self.backbone.encode_text([[concept.vectors]])
+            self._seen[concept, level] = reference.features(self.backbone, concept.reference, level, text)
+        return self._seen[concept, level]
+
+    def _predict(
+        self, latents: Tensor, level: Level, prompts: list[Prompt], guided: bool, depth: Tensor | None, scale: float
+    ) -> Tensor:
+        """If `guided`, the batch holds every row twice: under its prompt, and then under the negative one."""
+        wanted = prompts + [self._negative(prompt) for prompt in prompts] * guided
+        text = {name: value[[self._rows[prompt] for prompt in wanted]] for name, value in self._text.items()}
+        seen = [self._features(prompt, level) for prompt in wanted]
+        shown = [
+            image_prompt.Shown(side * len(prompts) + row, concept.image_prompt[side], concept.header.style)
+            for side in range(1 + guided)
+            for row, prompt in enumerate(prompts)
+            for concept in self._concepts(prompt)
+            if concept.image_prompt is not None
+        ]
+        with (
+            routed(self.backbone, [self._concepts(prompt) for prompt in wanted]),
+            reference.attending(self.backbone, seen, self._bench.profile.concepts.reference_weight),
+            image_prompt.prompted(self._bench, self.backbone, shown),
+        ):
+            return self.backbone.predict(latents, [level] * len(wanted), text, depth, scale)
 
     def estimate(
         self, latents: Tensor, level: Level, prompts: Sequence[Prompt], depth: Tensor | None = None, scale: float = 1
@@ -44,14 +109,11 @@ class Painter:
         guided = self._settings.guidance > 1 and level.noise > self._unguided.noise
         estimates = []
         for start in range(0, len(latents), self._settings.batch):
-            self._check()
+            self._bench.check()
             rows = list(range(len(latents)))[start : start + self._settings.batch]
-            wanted = [prompts[row] for row in rows] + [self._negative] * len(rows) * guided
+            wanted = [prompts[row] for row in rows]
             rows *= 1 + guided
-            text = {name: value[[self._rows[prompt] for prompt in wanted]] for name, value in self._text.items()}
-            with routed(self.backbone, [_adapter(prompt) for prompt in wanted]):
-                hint = None if depth is None else depth[rows]
-                clean = self.backbone.predict(latents[rows], [level] * len(rows), text, hint, scale)
+            clean = self._predict(latents[rows], level, wanted, guided, None if depth is None else depth[rows], scale)
             if guided:
                 towards, away = clean.chunk(2)
                 clean = torch.lerp(away, towards, self._settings.guidance)
@@ -85,16 +147,8 @@ class Painter:
         return self.backbone.decode(self.denoise(noisy, levels, prompts, depth))
 
 
-def _adapter(prompt: Prompt) -> str:
-    return prompt.token.file.replace("/", "_").replace(".", "_") if prompt.token else NO_ADAPTER
-
-
 @contextmanager
 def painting(bench: Bench, prompts: Iterable[Prompt]) -> Iterator[Painter]:
-    """A painter that knows these prompts. Their concepts leave the model when the block ends."""
+    """A painter that knows these prompts. Their concepts are on the model only during its passes."""
     with torch.no_grad():
-        painter = Painter(bench, prompts)
-        with adapted(painter.backbone, {name: concept.rank for name, concept in painter.concepts.items()}) as model:
-            for name, concept in painter.concepts.items():
-                peft.set_peft_model_state_dict(model, concept.lora, name)
-            yield painter
+        yield Painter(bench, prompts)

@@ -14,7 +14,7 @@ from huggingface_hub import snapshot_download
 from PIL import Image
 from torch import Tensor, nn
 
-from panelwright.configs.profile import locate
+from panelwright.configs.profile import Diffusion, locate
 from panelwright.tools.device import best_device, half_precision
 from panelwright.tools.diffusion import clip_text
 from panelwright.tools.diffusion.schedule import Level
@@ -37,14 +37,19 @@ class UNetBackbone:
             self.vae.float()
         self.factor = 2 ** (len(self.vae.config["encoder_block_out_channels" if tiny else "block_out_channels"]) - 1)
         self.channels = int(self.denoiser.config.in_channels)
-        classes = {"": transformers.CLIPTextModel} | (
-            {"_2": transformers.CLIPTextModelWithProjection} if self._xl else {}
-        )
+        classes = _encoder_classes(family)
         self.tokenizers = [transformers.CLIPTokenizer.from_pretrained(self._folder / f"tokenizer{n}") for n in classes]
         self.encoders = nn.ModuleList(
             self._load(kind, self._folder / f"text_encoder{n}", self._variant) for n, kind in classes.items()
         )
         self._scheduler = diffusers.DDIMScheduler.from_pretrained(self._folder / "scheduler")
+        self.layers = _layers(self.denoiser, list(self.encoders))
+        modules = dict(self.denoiser.named_modules(prefix="denoiser"))
+        self.self_attention = {name: module for name, module in modules.items() if name.endswith(".attn1")}
+        self.cross_attention = {name: module for name, module in modules.items() if name.endswith(".attn2")}
+        # As InstantStyle and B-LoRA found: the first attention on the way up, and in SDXL only its second part.
+        first = next(name for name in self.cross_attention if ".up_blocks." in name).partition("attentions.")[0]
+        self.style_block = f"{first}attentions.1." if self._xl else first
 
     def _load(self, kind: Any, source: str | Path, variant: str | None = None) -> Any:
         model = kind.from_pretrained(source, dtype=self.dtype, variant=variant, use_safetensors=True)
@@ -72,7 +77,10 @@ class UNetBackbone:
         return [self._level(t, alpha) for t, alpha in enumerate(self._scheduler.alphas_cumprod.tolist())]
 
     def word_vectors(self, word: str) -> list[Tensor]:
-        return [clip_text.word_vector(*pair, word) for pair in zip(self.tokenizers, self.encoders, strict=True)]
+        return [vectors.mean(0) for vectors in self.phrase_vectors(word)]
+
+    def phrase_vectors(self, phrase: str) -> list[Tensor]:
+        return [clip_text.phrase_vectors(*pair, phrase) for pair in zip(self.tokenizers, self.encoders, strict=True)]
 
     def count_tokens(self, text: str) -> int:
         return len(self.tokenizers[0].tokenize(text, split_special_tokens=True))
@@ -124,6 +132,34 @@ class UNetBackbone:
     def loss_weight(self, level: Level) -> float:
         velocity = self._scheduler.config.prediction_type == "v_prediction"
         return (1 if velocity else level.signal**2) / level.noise**2
+
+
+def _encoder_classes(family: str) -> dict[str, Any]:
+    """By what ends the name of each one's folder."""
+    second = {"_2": transformers.CLIPTextModelWithProjection} if family == "sdxl" else {}
+    return {"": transformers.CLIPTextModel} | second
+
+
+def _layers(denoiser: nn.Module, encoders: Sequence[nn.Module]) -> dict[str, nn.Module]:
+    networks = zip(("denoiser", "text_encoder", "text_encoder_2"), (denoiser, *encoders), strict=False)
+    return {
+        name.replace(".text_model.", "."): layer  # only some of transformers' classes have that level
+        for prefix, network in networks
+        for name, layer in network.named_modules(prefix=prefix)
+        if isinstance(layer, nn.Linear | nn.Conv2d)
+    }
+
+
+def skeleton(settings: Diffusion) -> tuple[Any, dict[str, nn.Module]]:
+    """The denoiser's config and the model's `layers`, with shapes but no weights. It reads only config files."""
+    model, unet = locate(settings.model), diffusers.UNet2DConditionModel
+    with torch.device("meta"):
+        denoiser = unet.from_config(unet.load_config(model, subfolder="unet"))
+        encoders = [
+            kind(transformers.CLIPTextConfig.from_pretrained(model, subfolder=f"text_encoder{n}"))
+            for n, kind in _encoder_classes(settings.family).items()
+        ]
+    return denoiser.config, _layers(denoiser, encoders)
 
 
 def _weights(variant: str | None) -> str:
