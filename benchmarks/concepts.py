@@ -88,8 +88,10 @@ def request_for(bench: Bench, one: Case, method: Method) -> LearnConcept:
 
 
 def _note(scores: Scores, name: str, one: Case, pose: str, seen: dict[str, str]) -> None:
-    scores[f"{name}: on model"].append(not judge.disagreements(traits_of(one.who, pose), seen))
-    scores[f"{name}: read as its picture is"].append(not judge.disagreements(one.read, seen))
+    scores[f"{name}: on model"].append(not judge.disagreements(one.read, seen))
+    scores[f"{name}: true even in what the picture hides"].append(
+        not judge.disagreements(traits_of(one.who, pose), seen)
+    )
     scores[f"{name}: pose as written"].append(seen["pose"] == pose)
 
 
@@ -150,7 +152,7 @@ def score(bench: Bench, one: Case, method: Method, merge_points: list[float], sc
     for at in merge_points:
         profile = bench.profile.but(merge=bench.profile.merge.but(at=at), methods={})
         pictures += merged(Bench(profile, bench.models, bench.files), one, token, f"{method}, merged at {at}", scores)
-    return Image.fromarray(np.hstack([picture.resize((128, 128)) for picture in pictures]))
+    return Image.fromarray(np.hstack([np.asarray(picture.resize((128, 128))) for picture in pictures]))
 
 
 def main() -> None:
@@ -169,7 +171,7 @@ def main() -> None:
         ceiling(one, scores)
     for method in options.methods:
         strips = [score(Bench(profile, models), one, method, options.merge_at, scores) for one in cases]
-        Image.fromarray(np.vstack(strips)).save(options.out / f"{method}.png")
+        Image.fromarray(np.vstack([np.asarray(strip) for strip in strips])).save(options.out / f"{method}.png")
     for name, values in sorted(scores.items()):
         print(f"{name}: {sum(values)} of {len(values)}")
 

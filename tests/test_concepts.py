@@ -21,6 +21,7 @@ from panelwright.tools.bench import Bench
 from panelwright.tools.briefs import Prompt, Token
 from panelwright.tools.diffusion import schedule
 from panelwright.tools.diffusion.backbone import backbone
+from panelwright.tools.diffusion.captions import nearest_style, posed
 from panelwright.tools.diffusion.concept_file import Concept
 from panelwright.tools.diffusion.concepts import learn_concept
 from panelwright.tools.diffusion.painter import painting
@@ -34,6 +35,7 @@ from panelwright.values import Method
 from training import world
 from training.world.figures import Placement, draw_figure
 from training.world.pen import Pen
+from training.world.styles import stylise
 
 PROFILES = ["sd15", "sdxl"]
 METHODS = get_args(Method)
@@ -182,16 +184,16 @@ def test_every_layout_of_one_lora_gives_one_concept(benches, tmp_path):
 
 
 def test_kohya_s_names_for_sdxl_reach_the_layers_that_they_mean(benches, tmp_path):
-    bench = benches["sdxl"]
+    bench, block = benches["sdxl"], "transformer_blocks_0"
     meant = {
         "input_blocks_1_0_in_layers_2": "down_blocks.0.resnets.0.conv1",
         "input_blocks_1_0_emb_layers_1": "down_blocks.0.resnets.0.time_emb_proj",
         "input_blocks_2_0_op": "down_blocks.0.downsamplers.0.conv",
         "input_blocks_3_0_skip_connection": "down_blocks.1.resnets.0.conv_shortcut",
-        "input_blocks_3_1_transformer_blocks_0_attn2_to_k": "down_blocks.1.attentions.0.transformer_blocks.0.attn2.to_k",
-        "middle_block_1_transformer_blocks_0_attn1_to_out_0": "mid_block.attentions.0.transformer_blocks.0.attn1.to_out.0",
+        f"input_blocks_3_1_{block}_attn2_to_k": "down_blocks.1.attentions.0.transformer_blocks.0.attn2.to_k",
+        f"middle_block_1_{block}_attn1_to_out_0": "mid_block.attentions.0.transformer_blocks.0.attn1.to_out.0",
         "middle_block_2_out_layers_3": "mid_block.resnets.1.conv2",
-        "output_blocks_1_1_transformer_blocks_0_ff_net_2": "up_blocks.0.attentions.1.transformer_blocks.0.ff.net.2",
+        f"output_blocks_1_1_{block}_ff_net_2": "up_blocks.0.attentions.1.transformer_blocks.0.ff.net.2",
         "output_blocks_1_1_proj_out": "up_blocks.0.attentions.1.proj_out",
         "output_blocks_1_2_conv": "up_blocks.0.upsamplers.0.conv",
     }
@@ -375,3 +377,45 @@ def test_a_figure_is_learned_at_one_size_however_its_picture_frames_it(pocket):
         assert 145 < bottom - top < 180 and abs(left + right - 256) < 8 and not view.close
     portrait = girl(height=285, ground=345)
     assert views_of(pocket, request(pocket, [portrait], kind="character", word="girl"), portrait)[0].close
+
+
+def test_one_picture_of_a_runner_gives_the_same_girl_standing(pocket):
+    text = "a <it> girl standing, on a plain white background"
+    brief = pocket.profile.but(concepts=pocket.profile.concepts.but(poses=("standing", "running")))
+    brief = brief.but(methods={"reference": brief.method("reference").but(steps=2)})
+    bench = Bench(brief, pocket.models)
+    picture = girl("running").crop((30, 50, 256, 256)).resize((452, 412))
+    token = learn(bench, [picture], "reference", "character", text, "girl")
+    assert len(bench.files[token.file]) < 50_000
+    prompt = Prompt(text=text, token=token)
+    with painting(bench, [prompt]) as painter:
+        [drawn] = painter.draw([prompt], [0], (256, 256))
+    seen = judge.read(drawn, bounds(main_subject(bench, drawn, "girl")).pixels(drawn.size))
+    assert [seen[trait] for trait in ("coat", "hair", "top", "pose")] == ["dark", "pink", "green", "standing"]
+
+
+def test_a_caption_owns_up_to_the_pose_in_the_picture(pocket):
+    bench = Bench(
+        pocket.profile.but(concepts=pocket.profile.concepts.but(poses=("standing", "sitting"))), pocket.models
+    )
+    for pose in ("standing", "sitting"):
+        [latents] = backbone(bench).encode([girl(pose)])
+        assert posed(bench, "a <it> girl standing, in the snow", "<it>", latents) == f"a <it> girl {pose}, in the snow"
+
+
+def test_a_figure_lying_down_is_stood_up(pocket):
+    picture, text = girl("sleeping", 140), "a <it> girl standing, on a plain white background"
+    view = views_of(pocket, request(pocket, [picture], "lora", "character", text, "girl"), picture)[0]
+    pixels = np.asarray(view.picture).astype(int)
+    hair, dress = (
+        (np.abs(pixels - colour).sum(2) < 30).nonzero()[0].mean()
+        for colour in (world.HAIR["pink"], world.COLOURS["green"])
+    )
+    assert hair < dress - 40
+
+
+def test_a_style_starts_from_the_nearest_that_the_model_knows(pocket):
+    few = {"style": {"starts": ["flat illustration", "sepia"]}, "diffusion": {"steps": 2}}
+    bench = Bench(Setup(name="pocket", changes=few).profile(), pocket.models)
+    picture = Image.fromarray(stylise(girl(), "sepia"))
+    assert nearest_style(bench, picture, backbone(bench).encode([picture])[0]) == "sepia"

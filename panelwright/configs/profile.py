@@ -59,9 +59,13 @@ class Concepts(Value):
     batch: int = Field(ge=1)
     rate: float = Field(gt=0)
     lowest_noise: float = Field(ge=0, lt=1)
+    poses: tuple[str, ...]
+    stand_upright: bool
+    show_picture: bool
     class_pictures: int = Field(ge=1)
+    prior_weight: float = Field(ge=0)
     reference_weight: float = Field(gt=0)
-    reference_noise: float = Field(ge=0, le=1)
+    reference_noise: float = Field(ge=0, lt=1)
 
 
 class MethodSettings(Value):
@@ -72,6 +76,7 @@ class MethodSettings(Value):
     """Stands for `concepts.picture_steps`. The shorter runs keep their proportion to it."""
     rate: float | None = Field(default=None, gt=0)
     token_rate: float | None = Field(default=None, gt=0)
+    reference_weight: float | None = Field(default=None, gt=0)
 
 
 class Style(Value):

@@ -184,7 +184,8 @@ def _shaped(lora: Lora, layer: nn.Module) -> Lora:
     weight = layer.get_parameter("weight")
     if math.prod((*weight.shape[2:], *lora.down.shape[2:], *lora.up.shape[2:])) != 1:
         return lora
-    return Lora(*(one.reshape(*one.shape[:2], *weight.shape[2:]) for one in (lora.down, lora.up)), lora.scale)
+    down, up = (half.reshape(*half.shape[:2], *weight.shape[2:]) for half in (lora.down, lora.up))
+    return Lora(down, up, lora.scale)
 
 
 def _fits(lora: Lora, layer: nn.Module | None) -> bool:

@@ -12,16 +12,14 @@ from panelwright.tools.briefs import Prompt
 from panelwright.tools.diffusion import image_prompt
 from panelwright.tools.diffusion.adapters import trainable
 from panelwright.tools.diffusion.backbone import Backbone, backbone
+from panelwright.tools.diffusion.captions import nearest_style, posed
 from panelwright.tools.diffusion.concept_file import Concept, Header, Lora
-from panelwright.tools.diffusion.fitting import Example, Trained, fit, likeliest
+from panelwright.tools.diffusion.fitting import Example, Trained, fit
 from panelwright.tools.diffusion.painter import painting, with_concepts
 from panelwright.tools.diffusion.recipes import RECIPES, Recipe
 from panelwright.tools.diffusion.views import View, views_of
 from panelwright.tools.requests import LearnConcept, Learned
 from panelwright.values import derive_seed
-
-STYLE_NOISE = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6)
-"""Where in the schedule a style shows. Under more noise, only the content is left."""
 
 
 def learn_concept(bench: Bench, request: LearnConcept) -> Learned:
@@ -29,17 +27,19 @@ def learn_concept(bench: Bench, request: LearnConcept) -> Learned:
     bench.profile.check_method(request.method)
     model, recipe = backbone(bench), RECIPES[request.method]
     views = [views_of(bench, request, bench.picture(name)) for name in request.pictures]
-    header = Header(
-        method=request.method, style=request.kind == "style", words=recipe.words, weights=model.weights_hash
-    )
-    concept, losses = Concept(header), [0.0]
+    header = Header(method=request.method, style=request.kind == "style", weights=model.weights_hash)
+    concept, losses = Concept(header.but(words=recipe.words)), [0.0]
     if recipe.shows == "image prompt":
         concept.image_prompt = image_prompt.embed(bench, [own[0].filled() for own in views])
     elif header.style:
         losses = _learn_style(bench, request, concept, [view for own in views for view in own])
     else:
-        losses = _learn_subject(bench, request, concept, [view for own in views for view in own])
-        if recipe.shows == "reference":
+        losses = _learn_subject(bench, request, concept, views)
+        # Where no words hold a look, a short run alone misses small things, such as a scarf.
+        wordless = request.kind == "character" and not request.described
+        if recipe.shows == "reference" or (
+            request.method == "lora" and wordless and bench.profile.concepts.show_picture
+        ):
             concept.reference = _reference(model, [own[0] for own in views])
     third = max(1, len(losses) // 3)
     return Learned(
@@ -55,7 +55,7 @@ def _latents(model: Backbone, views: list[View]) -> Tensor:
 
 
 def _reference(model: Backbone, views: list[View]) -> Tensor:
-    masks = torch.from_numpy(np.stack([view.mask for view in views]))[:, None] / 255
+    masks = torch.from_numpy(np.stack([np.asarray(view.mask) for view in views]))[:, None] / 255
     return torch.cat([_latents(model, views), F.avg_pool2d(masks, model.factor).to(model.device)], 1)
 
 
@@ -73,10 +73,18 @@ def _class_examples(bench: Bench, request: LearnConcept) -> list[Example]:
     seeds = [derive_seed(request.seed, "class", index) for index in range(bench.profile.concepts.class_pictures)]
     with painting(bench, [prompt]) as painter:
         latents = painter.backbone.encode(painter.draw([prompt] * len(seeds), seeds, (size, size)))
-    return [Example(one, [prompt.text]) for one in latents]
+    return [Example(one, [prompt.text], bench.profile.concepts.prior_weight) for one in latents]
 
 
-def _learn_subject(bench: Bench, request: LearnConcept, concept: Concept, views: list[View]) -> list[float]:
+def _examples(bench: Bench, request: LearnConcept, concept: Concept, views: list[View]) -> list[Example]:
+    """From the views of one picture. The caption owns up to its framing and pose, so that neither is learned."""
+    latents, text = _latents(backbone(bench), views), "close-up of " * views[0].close + request.text
+    if request.kind == "character" and not request.described:
+        text = posed(bench, text, request.mark, latents[0])
+    return [Example(one, with_concepts(text, {request.mark: concept})) for one in latents]
+
+
+def _learn_subject(bench: Bench, request: LearnConcept, concept: Concept, views: list[list[View]]) -> list[float]:
     model, recipe = backbone(bench), RECIPES[request.method]
     settings, own = bench.profile.concepts, bench.profile.method(request.method)
     steps, batch = (settings.steps if request.described else settings.picture_steps), settings.batch
@@ -85,10 +93,7 @@ def _learn_subject(bench: Bench, request: LearnConcept, concept: Concept, views:
     if own.steps:
         steps = max(1, round(steps * own.steps / settings.picture_steps))
     concept.vectors = _token(model, request.word, recipe.places)
-    examples = [
-        Example(latents, with_concepts("close-up of " * view.close + request.text, {request.mark: concept}))
-        for latents, view in zip(_latents(model, views), views, strict=True)
-    ]
+    examples = [example for picture in views for example in _examples(bench, request, concept, picture)]
     sets = [examples, _class_examples(bench, request)] if recipe.prior else [examples]
     rate = own.rate or settings.rate
     with trainable(model, recipe.layers(model), settings.rank, request.seed) as concept.lora:
@@ -103,7 +108,7 @@ def _learn_style(bench: Bench, request: LearnConcept, concept: Concept, views: l
     """
     model, settings, batch = backbone(bench), bench.profile.style, bench.profile.concepts.batch
     latents = _latents(model, views)
-    start = settings.starts[likeliest(bench, latents[0], settings.starts, STYLE_NOISE)]
+    start = nearest_style(bench, views[0].picture, latents[0])
     concept.header, concept.vectors = concept.header.but(words=start), model.phrase_vectors(start)
     content = _token(model, "picture", 4)
     examples = [Example(one, [content, ",", *with_concepts(request.text, {request.mark: concept})]) for one in latents]

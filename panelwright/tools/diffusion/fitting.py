@@ -1,4 +1,4 @@
-"""The denoising loss (Make-A-Storyboard, eq. 4): the one loop that lowers it, and the choice of words by it."""
+"""The denoising loss (Make-A-Storyboard, eq. 4), and the one loop that lowers it."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -22,6 +22,7 @@ LOSS_SCALE = 1024
 class Example(NamedTuple):
     latents: Tensor
     text: Parts
+    weight: float = 1
 
 
 class Trained(NamedTuple):
@@ -29,26 +30,15 @@ class Trained(NamedTuple):
     rate: float
 
 
-def _errors(model: Backbone, batch: Sequence[Example], levels: list[Level], seeds: list[int]) -> Tensor:
+def errors(model: Backbone, batch: Sequence[Example], levels: list[Level], seeds: list[int]) -> Tensor:
     clean = torch.stack([example.latents for example in batch])
     epsilon = schedule.noise_like(clean, seeds)
     noisy = torch.stack([schedule.add_noise(*row) for row in zip(clean, epsilon, levels, strict=True)])
     text = model.encode_text([example.text for example in batch])
     error = (model.predict(noisy, levels, text, None, 0) - clean).square().mean((1, 2, 3))
-    return error * error.new_tensor([model.loss_weight(level) for level in levels])
-
-
-@torch.no_grad()
-def likeliest(bench: Bench, latents: Tensor, texts: Sequence[str], noise: Sequence[float]) -> int:
-    """Which text the bare model takes to fit the picture best, at these shares of the schedule. All get one noise."""
-    model, totals = backbone(bench), []
-    known = model.training_levels()
-    levels = [known[int(share * len(known))] for share in noise]
-    for text in texts:
-        bench.check()
-        totals.append(_errors(model, [Example(latents, [text])] * len(levels), levels, list(range(len(levels)))))
-    errors = torch.stack(totals)
-    return int((errors / errors.mean(0)).sum(1).argmin())
+    return error * error.new_tensor(
+        [model.loss_weight(level) * one.weight for level, one in zip(levels, batch, strict=True)]
+    )
 
 
 def _deck(examples: Sequence[Example], rng: random.Random) -> Iterator[Example]:
@@ -77,7 +67,7 @@ def fit(
             drawn = list(islice(deck, batch))
             # One level from each band of the schedule, which steadies so short a run.
             chosen = [levels[int((row + rng.random()) / batch * len(levels))] for row in range(batch)]
-            error = _errors(model, drawn, chosen, [rng.getrandbits(31) for _ in chosen]).mean()
+            error = errors(model, drawn, chosen, [rng.getrandbits(31) for _ in chosen]).mean()
             torch.autograd.backward(error * LOSS_SCALE)
             loss += error.item()
         if torch.nn.utils.clip_grad_norm_(weights, LOSS_SCALE, foreach=True).isfinite():

@@ -93,7 +93,8 @@ def embed(bench: Bench, pictures: Sequence[Image.Image]) -> Tensor:
     """The tokens of all the pictures, and then those of as many blank ones, which guidance pushes away from."""
     settings, model = _settings(bench), backbone(bench)
     _keys_and_values(bench, model)
-    return bench.models.get(settings.model, _Encoder, settings, model.device, model.dtype).tokens(pictures)
+    encoder: _Encoder = bench.models.get(settings.model, _Encoder, settings, model.device, model.dtype)
+    return encoder.tokens(pictures)
 
 
 def _hooks(layer: Any, key: Tensor, value: Tensor, prompts: list[Shown], scale: float) -> Iterator[Any]:
@@ -116,7 +117,7 @@ def _hooks(layer: Any, key: Tensor, value: Tensor, prompts: list[Shown], scale: 
 
 @contextmanager
 def prompted(bench: Bench, model: Backbone, prompts: Sequence[Shown]) -> Iterator[None]:
-    """Rows without an image prompt are left alone. A style's reaches only the layers that carry style (InstantStyle)."""
+    """Rows without an image prompt are left alone. A style's reaches only the style block, as in InstantStyle."""
     with ExitStack() as hooks:
         if prompts:
             adapter, scale = _keys_and_values(bench, model), _settings(bench).scale

@@ -53,7 +53,9 @@ class Painter:
         self._rows = {prompt: row for row, prompt in enumerate(known)}
         with routed(self.backbone, [self._concepts(prompt) for prompt in known]):
             self._text = self.backbone.encode_text([self.parts(prompt) for prompt in known])
-        self._seen: dict[tuple[Concept, Level], reference.Features] = {}
+        self._seen = {
+            file: self._features(c, c.reference) for file, c in self.concepts.items() if c.reference is not None
+        }
 
     def parts(self, prompt: Prompt) -> Parts:
         """The prompt as the text encoders are given it. A token takes a place for each of its rows."""
@@ -68,18 +70,14 @@ class Painter:
         )
         return Prompt(text=self._settings.negative, token=token, style=style)
 
-    def _features(self, prompt: Prompt, level: Level) -> reference.Features | None:
-        concept = self.concepts[prompt.token.file] if prompt.token else None
-        if concept is None or concept.reference is None:
-            return None
-        # Under more noise there would be nothing left of the picture to see.
-        levels = self.backbone.training_levels()
-        level = min(level, levels[int(self._bench.profile.concepts.reference_noise * (len(levels) - 1))])
-        if (concept, level) not in self._seen:
-            self._seen = {key: seen for key, seen in self._seen.items() if key[1] == level}
-            text = self.backbone.encode_text([[concept.vectors]])
-            self._seen[concept, level] = reference.features(self.backbone, concept.reference, level, text)
-        return self._seen[concept, level]
+    def _features(self, concept: Concept, pictures: Tensor) -> reference.Features:
+        """Seen once, under middling noise, and used at every step. At the first, none of the picture would be left."""
+        profile, levels = self._bench.profile, self.backbone.training_levels()
+        weight = profile.method(concept.header.method).reference_weight or profile.concepts.reference_weight
+        level = levels[int(profile.concepts.reference_noise * len(levels))]
+        text = self.backbone.encode_text([[concept.vectors or concept.header.words]])
+        with routed(self.backbone, [[concept]] * len(pictures)):
+            return reference.features(self.backbone, pictures, level, text, weight)
 
     def _predict(
         self, latents: Tensor, level: Level, prompts: list[Prompt], guided: bool, depth: Tensor | None, scale: float
@@ -87,7 +85,7 @@ class Painter:
         """If `guided`, the batch holds every row twice: under its prompt, and then under the negative one."""
         wanted = prompts + [self._negative(prompt) for prompt in prompts] * guided
         text = {name: value[[self._rows[prompt] for prompt in wanted]] for name, value in self._text.items()}
-        seen = [self._features(prompt, level) for prompt in wanted]
+        seen = [self._seen.get(prompt.token.file) if prompt.token else None for prompt in wanted]
         shown = [
             image_prompt.Shown(side * len(prompts) + row, concept.image_prompt[side], concept.header.style)
             for side in range(1 + guided)
@@ -97,7 +95,7 @@ class Painter:
         ]
         with (
             routed(self.backbone, [self._concepts(prompt) for prompt in wanted]),
-            reference.attending(self.backbone, seen, self._bench.profile.concepts.reference_weight),
+            reference.attending(self.backbone, seen),
             image_prompt.prompted(self._bench, self.backbone, shown),
         ):
             return self.backbone.predict(latents, [level] * len(wanted), text, depth, scale)

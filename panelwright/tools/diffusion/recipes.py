@@ -29,7 +29,7 @@ class Recipe:
 
 RECIPES: dict[Method, Recipe] = {
     "lora": Recipe(places=1, lora="attention"),
-    "textual-inversion": Recipe(places=4),
+    "textual-inversion": Recipe(places=8),
     "dreambooth": Recipe(words="sks", lora="attention", prior=True),
     # The paper trains these layers whole and then compresses the change. A low rank from the start is as small.
     "custom-diffusion": Recipe(places=1, lora="keys and values"),

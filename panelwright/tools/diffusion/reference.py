@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 import torch.nn.functional as F
@@ -18,14 +18,18 @@ from panelwright.tools.diffusion import schedule
 from panelwright.tools.diffusion.backbone import Backbone
 from panelwright.tools.diffusion.schedule import Level
 
-Features = dict[str, Tensor]
-"""For each self-attention layer, a row for each place on the figure."""
+
+class Features(NamedTuple):
+    places: dict[str, Tensor]
+    """For each self-attention layer, a row for each place on the figure."""
+    weight: float
+    """How many times each counts, beside a place in the picture being drawn."""
 
 
-def features(model: Backbone, reference: Tensor, level: Level, text: dict[str, Tensor]) -> Features:
+def features(model: Backbone, reference: Tensor, level: Level, text: dict[str, Tensor], weight: float) -> Features:
     """What self-attention is given when the model looks at the reference pictures, noised to `level`."""
     clean, mask = reference[:, :-1].float(), reference[:, -1:].float()
-    seen: Features = {}
+    seen: dict[str, Tensor] = {}
 
     def keep(name: str, layer: nn.Module, inputs: tuple[Tensor]) -> None:
         side = math.isqrt(inputs[0].shape[1])  # references are square
@@ -37,17 +41,20 @@ def features(model: Backbone, reference: Tensor, level: Level, text: dict[str, T
         for name, layer in model.self_attention.items():
             hooks.enter_context(layer.register_forward_pre_hook(partial(keep, name)))
         model.predict(noisy, [level] * len(clean), text, None, 0)
-    return seen
+    return Features(seen, weight)
 
 
 @contextmanager
-def attending(model: Backbone, rows: Sequence[Features | None], weight: float) -> Iterator[None]:
-    """Row `i` attends to `rows[i]` beside itself, and counts each of those places `weight` times."""
+def attending(model: Backbone, rows: Sequence[Features | None]) -> Iterator[None]:
+    """Row `i` attends to `rows[i]` beside itself. Those without are masked, and so left as they were."""
 
     def widen(name: str, layer: nn.Module, inputs: tuple[Tensor], keywords: dict[str, Any]) -> tuple[Any, Any]:
         [own] = inputs
-        extra = [row[name] if row else own[0, :0] for row in rows]
-        bias = pad_sequence([own.new_full((len(one),), math.log(weight)) for one in extra], True, -math.inf)
+        extra = [row.places[name] if row else own[0, :0] for row in rows]
+        biases = [
+            own.new_full((len(one),), math.log(row.weight) if row else 0) for row, one in zip(rows, extra, strict=True)
+        ]
+        bias = pad_sequence(biases, True, -math.inf)
         return inputs, keywords | {
             "encoder_hidden_states": torch.cat([own, pad_sequence(extra, True)], 1),
             "attention_mask": F.pad(bias, (own.shape[1], 0))[:, None],

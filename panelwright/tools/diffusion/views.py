@@ -7,16 +7,20 @@ from PIL import Image, ImageOps
 from scipy import ndimage
 
 from panelwright.tools.bench import Bench
+from panelwright.tools.diffusion.backbone import backbone
+from panelwright.tools.diffusion.captions import misfits
+from panelwright.tools.diffusion.fitting import Example
 from panelwright.tools.requests import LearnConcept
 from panelwright.tools.vision.finder import main_subject
 from panelwright.tools.vision.masks import Mask, bounds, feather, shrink, square_around
 
 PAPER = "#fcfaf6"
 NATIVE = {"character": 0.66, "prop": 0.5}
-"""How much of the canvas a subject takes when the model draws it alone. Learned at another size, it comes out swollen."""
+"""The share of the canvas that the model gives a subject alone. Learned any larger, it comes out swollen."""
 SHIFTS = ((0, 0), (0.08, 0.012), (-0.1, -0.008), (0.04, 0.02))
 LANCZOS = Image.Resampling.LANCZOS
-EDGE = "shrink"
+TURNS = (0, 45, -45, 90, -90)
+TURN_NOISE = (0.6, 0.75, 0.85)
 
 
 class View(NamedTuple):
@@ -76,14 +80,15 @@ def _from_picture(bench: Bench, picture: Image.Image, word: str, fill: float) ->
     """The same for a picture made elsewhere, whose figure may have any size and stand in front of anything."""
     size = bench.profile.diffusion.size
     mask = _find(bench, picture, word, fill)
-    left, top, right, bottom = box = bounds(mask).pixels(picture.size)
+    left, _, right, _ = box = bounds(mask).pixels(picture.size)
     # Feet touch the edge at two points; a body that the edge cuts lies along it.
-    close = not mask.all() and mask[-1 - len(mask) // 200].sum() > 0.3 * (right - left)
+    edge, above = (mask[-1 - len(mask) // part].sum() for part in (200, 25))
+    close = not mask.all() and edge > max(0.3 * (right - left), 0.8 * above)
     side = round(size * (0.9 if close else fill))
     figure = ImageOps.contain(picture.crop(box), (side, side), LANCZOS)
     inside = np.asarray(Image.fromarray(mask).convert("L").crop(box).resize(figure.size, LANCZOS)) > 127
     # The outermost pixels are half backdrop, which would be learned as an outline.
-    figure.putalpha(feather(shrink(inside, 1), 2) if EDGE == "shrink" else feather(inside, 2))
+    figure.putalpha(feather(shrink(inside, 1), 2))
     return figure, 1 if close else 0.92
 
 
@@ -93,6 +98,16 @@ def _placed(figure: Image.Image, size: int, across: float, foot: float) -> View:
     view.picture.paste(figure, corner, figure)
     view.mask.paste(figure.getchannel("A"), corner)
     return view
+
+
+def _upright(bench: Bench, request: LearnConcept, figure: Image.Image, foot: float) -> Image.Image:
+    """A figure that lies or flies, turned whichever way the model most readily takes for standing."""
+    turned = [figure.rotate(angle, Image.Resampling.BICUBIC, expand=True) for angle in TURNS]
+    turned = [one.crop(one.getbbox()) for one in turned]
+    pictures = [_placed(one, bench.profile.diffusion.size, 0, foot).picture for one in turned]
+    text = request.text.replace(request.mark, "")
+    losses = misfits(bench, [Example(one, [text]) for one in backbone(bench).encode(pictures)], TURN_NOISE)
+    return ImageOps.contain(turned[int(losses.argmin())], (max(figure.size),) * 2, LANCZOS)
 
 
 def views_of(bench: Bench, request: LearnConcept, picture: Image.Image) -> list[View]:
@@ -105,8 +120,11 @@ def views_of(bench: Bench, request: LearnConcept, picture: Image.Image) -> list[
         places = (0.5, 0, 1) if request.kind == "style" and picture.width != picture.height else (0.5,)
         whole = Image.new("L", (size, size), 255)
         return [View(ImageOps.fit(picture, (size, size), centering=(at, at)), whole) for at in places]
-    if request.described:
+    if request.described and picture.size == (size, size):
         figure, foot = _from_sheet(bench, picture, request.word)
     else:
         figure, foot = _from_picture(bench, picture, request.word, NATIVE[request.kind])
+        wide = request.kind == "character" and foot < 1 and figure.width > 0.85 * figure.height
+        if wide and bench.profile.concepts.stand_upright:
+            figure = _upright(bench, request, figure, foot)
     return [_placed(figure, size, across, foot + down * (foot < 1)) for across, down in SHIFTS]
