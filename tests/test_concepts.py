@@ -395,12 +395,11 @@ def test_one_picture_of_a_runner_gives_the_same_girl_standing(pocket):
 
 
 def test_a_caption_owns_up_to_the_pose_in_the_picture(pocket):
-    bench = Bench(
-        pocket.profile.but(concepts=pocket.profile.concepts.but(poses=("standing", "sitting"))), pocket.models
-    )
-    for pose in ("standing", "sitting"):
-        [latents] = backbone(bench).encode([girl(pose)])
-        assert posed(bench, "a <it> girl standing, in the snow", "<it>", latents) == f"a <it> girl {pose}, in the snow"
+    text, few = "a <it> girl standing, on a plain white background", {"concepts": {"poses": ["standing", "running"]}}
+    bench = Bench(Setup(name="pocket", changes=few).profile(), pocket.models)
+    for pose in ("standing", "running"):
+        view = views_of(bench, request(bench, [], kind="character", word="girl"), girl(pose))[0]
+        assert posed(bench, text, "<it>", backbone(bench).encode([view.picture])[0]) == text.replace("standing", pose)
 
 
 def test_a_figure_lying_down_is_stood_up(pocket):
