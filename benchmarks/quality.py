@@ -84,7 +84,11 @@ def unaided_drift(project: Project, models: Models, finder: SegmenterFinder) -> 
     wording = Prompts(story.with_sheets(*(sheet.but(concept=None) for sheet in story.sheets.values())), profile)
     prompts = [wording.in_scene(p, p.appearances[0]) for p in story.panels if p.location == story.panels[0].location]
     with painting(Bench(profile, models), prompts) as painter:
-        pictures = painter.draw(prompts, [story.brief.seed * 10 + n for n in range(len(prompts))], wording.size)
+        pictures = painter.draw(
+            prompts,
+            [story.brief.seed * 10 + n for n in range(len(prompts))],
+            (profile.diffusion.size, profile.diffusion.size),
+        )
     return _drift([_room_colour(p, [bounds(one.mask) for one in finder.find(p, [])]) for p in pictures])
 
 

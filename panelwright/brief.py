@@ -9,12 +9,13 @@ from panelwright import limits
 from panelwright.configs.profile import Setup, read_setup
 from panelwright.configs.trust import trust
 from panelwright.errors import Mistake
-from panelwright.formats.pictures import read_picture
 from panelwright.formats.plan import Plan, read_plan
+from panelwright.intake import Intake, Paths
+from panelwright.memory.sequel import inherit
+from panelwright.memory.store import Store
 from panelwright.memory.story import Brief, Story
-from panelwright.tools.bench import png
 from panelwright.tools.language.words import first
-from panelwright.values import File, file_name
+from panelwright.values import Method
 
 DEFAULT_PANELS = 6
 
@@ -30,7 +31,14 @@ class Options:
     seed: int = 0
     llm: str | None = None
     llm_url: str | None = None
-    references: Mapping[str, Path] = field(default_factory=dict)
+    references: Mapping[str, Paths] = field(default_factory=dict)
+    image_prompts: Mapping[str, Paths] = field(default_factory=dict)
+    loras: Mapping[str, str | Path] = field(default_factory=dict)
+    triggers: Mapping[str, str] = field(default_factory=dict)
+    method: Method | None = None
+    style_picture: str | Path | None = None
+    cast: str | Path | None = None
+    pictures: str | Path | None = None
     aspect: str = "1:1"
     review: bool = False
 
@@ -72,35 +80,57 @@ def _panels(asked: int | None, plan: Plan | None) -> int:
     return len(plan.panels) if plan else asked or DEFAULT_PANELS
 
 
-def _setup(options: Options) -> tuple[Setup, str]:
+def _setup(options: Options, earlier: Story | None) -> tuple[Setup, str]:
     name, reason = options.profile, "as asked"
-    if name is None:
-        from panelwright.tools.device import default_profile
+    if name is None and earlier:
+        # Its language settings stay behind: they may name a server that this user never chose.
+        setup = earlier.brief.setup
+        setup, reason = (
+            setup.but(changes={k: v for k, v in setup.changes.items() if k != "language"}),
+            "as the cast was",
+        )
+    else:
+        if name is None:
+            from panelwright.tools.device import default_profile
 
-        name, reason = default_profile()
-    setup = with_language(read_setup(name), options.llm, options.llm_url)
-    if url := setup.profile().language.url:
-        trust(url)
-    draft = " It is a small draft model with a closed world." * (setup.profile().diffusion.vocabulary is not None)
+            name, reason = default_profile()
+        setup = read_setup(name)
+    setup = with_language(setup, options.llm, options.llm_url)
+    setup = setup.changed({"concepts": {"method": options.method}}) if options.method else setup
+    profile = setup.profile()
+    profile.check_method(profile.concepts.method)
+    if profile.language.url:
+        trust(profile.language.url)
+    draft = " It is a small draft model with a closed world." * (profile.diffusion.vocabulary is not None)
     return setup, f"Using the {setup.name} profile ({reason}).{draft}"
 
 
-def begin(idea: str | None, source: Path | None, options: Options) -> tuple[Story, dict[File, bytes], list[str]]:
-    """Returns the story, the user's pictures, and what the user should be told."""
+def _check_names(options: Options, plan: Plan) -> None:
+    words = [f"{who.name} {who.category}" for who in plan.characters]
+    words += [f"{panel.picture} {panel.location}" for panel in plan.panels]
+    for option, names in (
+        ("reference", options.references),
+        ("image-prompt", options.image_prompts),
+        ("lora", options.loras),
+    ):
+        if unknown := [name for name in names if not first(" ".join(words), [name])]:
+            cast = ", ".join(who.name for who in plan.characters)
+            raise Mistake(f'--{option} names "{unknown[0]}", which is not in the plan. Its cast is {cast}.')
+
+
+def begin(idea: str | None, source: Path | None, options: Options, intake: Intake) -> tuple[Story, list[str]]:
+    """Returns the story and what the user should be told. The user's files go to `intake`."""
     if (idea is None) == (source is None):
         raise Mistake("Give either an idea or --from FILE.")
+    if options.pictures and not source:
+        raise Mistake("--pictures needs --from FILE, a plan with a page for each picture.")
     plan = read_plan(source) if source else None
     idea = "" if idea is None else check_text(idea, "idea")
     panels, aspect = _panels(options.panels, plan), _aspect(options.aspect)
-    pictures = {name: png(read_picture(path)) for name, path in options.references.items()}
     if plan:
-        words = [f"{who.name} {who.category}" for who in plan.characters] + [
-            f"{p.picture} {p.location}" for p in plan.panels
-        ]
-        if unknown := [name for name in pictures if not first(" ".join(words), [name])]:
-            cast = ", ".join(who.name for who in plan.characters)
-            raise Mistake(f'--reference names "{unknown[0]}", which is not in the plan. Its cast is {cast}.')
-    setup, note = _setup(options)
+        _check_names(options, plan)
+    earlier = Store(Path(options.cast)) if options.cast else None
+    setup, note = _setup(options, earlier.story if earlier else None)
     brief = Brief(
         idea=idea,
         panels=panels,
@@ -109,10 +139,16 @@ def begin(idea: str | None, source: Path | None, options: Options) -> tuple[Stor
         aspect=aspect,
         seed=options.seed,
         setup=setup,
-        references={name: file_name(data, "png") for name, data in pictures.items()},
+        references=intake.references(
+            options.references, options.image_prompts, options.loras, options.triggers, setup.profile()
+        ),
+        style_picture=intake.picture(options.style_picture) if options.style_picture else None,
     )
     story, notes = Story(brief=brief, gates=("plan", "sheets") if options.review else ()), [note]
     if plan:
         story = story.but(title=plan.title, characters=plan.characters, panels=plan.panels, planned=True)
         notes += [f"Mended {source}, {mending}" for mending in plan.mended]
-    return story, {file_name(data, "png"): data for data in pictures.values()}, notes
+    if earlier:
+        story = inherit(story, earlier.story, keep_style=options.style is None and not options.style_picture)
+        intake.adopt(story, earlier)
+    return intake.panels(story, Path(options.pictures)) if options.pictures else story, notes

@@ -5,11 +5,12 @@ all of them.
 """
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, StringConstraints
+from pydantic import BeforeValidator, Field, StringConstraints, ValidationError
 
 from panelwright import limits
+from panelwright.errors import Mistake
 from panelwright.tools.language.looks import trait_from
 from panelwright.values import Angle, Light, Mood, Shot, Trait, Value
 
@@ -19,7 +20,29 @@ Numbers = tuple[int, ...]
 SomeNumbers = Annotated[Numbers, Field(min_length=1)]
 
 
-class Dress(Value):
+class Operation(Value):
+    def __init__(self, **fields: Any) -> None:
+        try:
+            super().__init__(**fields)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise Mistake(f"{type(self).__name__}: {fault['loc'][0]}: {fault['msg']}.") from None
+
+    def __str__(self) -> str:
+        """Short enough to name a version by. A file is given by its name alone, since a project may be passed on."""
+
+        def plain(value: object) -> str:
+            if isinstance(value, tuple):
+                return ",".join(map(plain, value))
+            return value.name if isinstance(value, Path) else str(value)
+
+        given = [
+            (name, value) for name, value in self if name != "op" and value != type(self).model_fields[name].default
+        ]
+        return " ".join([dict(self)["op"], *(f"{name}={plain(value)}" for name, value in given)])
+
+
+class Dress(Operation):
     """Give someone a trait, such as "purple dress" or "crown", or take it away."""
 
     op: Literal["dress"] = "dress"
@@ -30,7 +53,7 @@ class Dress(Value):
     mask: Path | None = None
 
 
-class Replace(Value):
+class Replace(Operation):
     """Turn a character or a prop into another, such as "a ginger cat"."""
 
     op: Literal["replace"] = "replace"
@@ -39,7 +62,7 @@ class Replace(Value):
     panels: Numbers = ()
 
 
-class Rename(Value):
+class Rename(Operation):
     """Give a character another name, in the captions too."""
 
     op: Literal["rename"] = "rename"
@@ -47,14 +70,14 @@ class Rename(Value):
     name: Name
 
 
-class Redesign(Value):
+class Redesign(Operation):
     """Draw another sheet for a character or a prop."""
 
     op: Literal["redesign"] = "redesign"
     who: Name
 
 
-class Adopt(Value):
+class Adopt(Operation):
     """Take your own pictures as the sheet of a character or a prop."""
 
     op: Literal["adopt"] = "adopt"
@@ -62,7 +85,7 @@ class Adopt(Value):
     pictures: Annotated[tuple[Path, ...], Field(min_length=1, max_length=limits.REFERENCES)]
 
 
-class Act(Value):
+class Act(Operation):
     """Change what a character does, such as "sitting", or how it feels."""
 
     op: Literal["act"] = "act"
@@ -72,7 +95,7 @@ class Act(Value):
     panels: Numbers = ()
 
 
-class Add(Value):
+class Add(Operation):
     """Bring a member of the cast, or any prop, into some panels."""
 
     op: Literal["add"] = "add"
@@ -80,7 +103,7 @@ class Add(Value):
     panels: Numbers = ()
 
 
-class Remove(Value):
+class Remove(Operation):
     """Take a character or a prop out of some panels."""
 
     op: Literal["remove"] = "remove"
@@ -88,7 +111,7 @@ class Remove(Value):
     panels: Numbers = ()
 
 
-class Move(Value):
+class Move(Operation):
     """Put someone to the left or the right of the others."""
 
     op: Literal["move"] = "move"
@@ -97,7 +120,7 @@ class Move(Value):
     panels: Numbers = ()
 
 
-class Relight(Value):
+class Relight(Operation):
     """Change the light of some scenes or panels."""
 
     op: Literal["relight"] = "relight"
@@ -106,7 +129,7 @@ class Relight(Value):
     panels: Numbers = ()
 
 
-class Relocate(Value):
+class Relocate(Operation):
     """Set some scenes or panels in another place."""
 
     op: Literal["relocate"] = "relocate"
@@ -115,7 +138,7 @@ class Relocate(Value):
     panels: Numbers = ()
 
 
-class Restyle(Value):
+class Restyle(Operation):
     """Change the style of every picture, to one in words or to that of a picture."""
 
     op: Literal["restyle"] = "restyle"
@@ -123,7 +146,7 @@ class Restyle(Value):
     picture: Path | None = None
 
 
-class Redo(Value):
+class Redo(Operation):
     """Draw some panels again, perhaps with another camera, or several times to choose from."""
 
     op: Literal["redo"] = "redo"
@@ -133,7 +156,7 @@ class Redo(Value):
     takes: int = Field(default=1, ge=1, le=limits.TAKES)
 
 
-class Choose(Value):
+class Choose(Operation):
     """Use one of a panel's takes."""
 
     op: Literal["choose"] = "choose"
@@ -141,7 +164,7 @@ class Choose(Value):
     take: int
 
 
-class Follow(Value):
+class Follow(Operation):
     """Draw a panel again, laid out as a sketch or a depth map is."""
 
     op: Literal["follow"] = "follow"
@@ -150,7 +173,7 @@ class Follow(Value):
     kind: Literal["sketch", "depth"] = "sketch"
 
 
-class PutBack(Value):
+class PutBack(Operation):
     """Use your own picture, such as the panel painted over, as a panel."""
 
     op: Literal["put-back"] = "put-back"
@@ -158,7 +181,7 @@ class PutBack(Value):
     picture: Path
 
 
-class Retouch(Value):
+class Retouch(Operation):
     """Draw something in the white part of a mask; with no prompt, fill it with the place."""
 
     op: Literal["retouch"] = "retouch"
@@ -167,7 +190,7 @@ class Retouch(Value):
     prompt: Words | None = None
 
 
-class Caption(Value):
+class Caption(Operation):
     """Set a panel's caption, word for word."""
 
     op: Literal["caption"] = "caption"
@@ -175,35 +198,35 @@ class Caption(Value):
     text: Words
 
 
-class Retitle(Value):
+class Retitle(Operation):
     """Set the story's title."""
 
     op: Literal["retitle"] = "retitle"
     title: Words
 
 
-class Lock(Value):
+class Lock(Operation):
     """Keep every change away from some panels."""
 
     op: Literal["lock"] = "lock"
     panels: SomeNumbers
 
 
-class Unlock(Value):
+class Unlock(Operation):
     """Let some locked panels change again."""
 
     op: Literal["unlock"] = "unlock"
     panels: SomeNumbers
 
 
-class Delete(Value):
+class Delete(Operation):
     """Delete some panels."""
 
     op: Literal["delete"] = "delete"
     panels: SomeNumbers
 
 
-class Insert(Value):
+class Insert(Operation):
     """Add a panel after another, or after 0 to open the story. Without a text, the Planner writes one."""
 
     op: Literal["insert"] = "insert"
@@ -211,14 +234,14 @@ class Insert(Value):
     text: Words | None = None
 
 
-class Reorder(Value):
+class Reorder(Operation):
     """Put the panels in a new order, given as all of their present numbers."""
 
     op: Literal["reorder"] = "reorder"
     order: SomeNumbers
 
 
-class Rewrite(Value):
+class Rewrite(Operation):
     """Have the Planner rewrite some pages."""
 
     op: Literal["rewrite"] = "rewrite"
@@ -226,13 +249,13 @@ class Rewrite(Value):
     panels: Numbers = ()
 
 
-class Approve(Value):
+class Approve(Operation):
     """Pass the review that the story is waiting for."""
 
     op: Literal["approve"] = "approve"
 
 
-class Undo(Value):
+class Undo(Operation):
     """Go back to before the last change."""
 
     op: Literal["undo"] = "undo"

@@ -11,8 +11,11 @@ from panelwright.errors import PanelwrightError
 
 ON_A_PROJECT = {
     "feedback": "direct a running or finished story in plain words",
+    "edit": "make one exact change; see: panelwright edit DIR --help",
     "resume": "go on after a stop, a failure or a review",
-    "undo": "go back to before the last feedback or repair",
+    "undo": "go back to before the last change or repair",
+    "versions": "list the versions of the story",
+    "fork": "copy a version into a new project",
     "audit": "check every panel against its sheets",
     "repair": "audit, and mend what is found",
     "show": "print the story and its open findings",
@@ -21,11 +24,21 @@ ON_A_PROJECT = {
 }
 
 
-def _reference(text: str) -> tuple[str, Path]:
-    name, _, path = text.partition("=")
-    if not name.strip() or not path:
-        raise argparse.ArgumentTypeError(f'takes NAME=PICTURE, not "{text}"')
-    return name.strip(), Path(path).expanduser()
+NAMED = {
+    "reference": ("PICTURE", "your own picture of a character, prop or place; repeat it for more"),
+    "image-prompt": ("PICTURE", "the same through IP-Adapter, with no training"),
+    "lora": ("FILE", "your own LoRA of a character, prop or place"),
+    "trigger": ("WORDS", "the words that call up that LoRA"),
+}
+
+
+def _named(text: str) -> tuple[str, str]:
+    name, _, value = text.partition("=")
+    if not name.strip() or not value:
+        raise argparse.ArgumentTypeError(
+            f'takes a name, "=" and what it stands for, such as Emily=emily.png, not "{text}"'
+        )
+    return name.strip(), value
 
 
 def parser() -> argparse.ArgumentParser:
@@ -46,14 +59,12 @@ def parser() -> argparse.ArgumentParser:
         "--profile", metavar="NAME", help="pocket, sd15, sdxl or a TOML file (default: to suit the machine)"
     )
     new.add_argument("--seed", type=int, default=0, metavar="N", help="the same seed gives the same story (default: 0)")
-    new.add_argument(
-        "--reference",
-        type=_reference,
-        action="append",
-        default=[],
-        metavar="NAME=PICTURE",
-        help="your own sheet for a character, prop or place",
-    )
+    for option, (value, meaning) in NAMED.items():
+        new.add_argument(f"--{option}", type=_named, action="append", default=[], metavar=f"NAME={value}", help=meaning)
+    new.add_argument("--method", metavar="NAME", help="how concepts are learned (default: lora); see docs/own-work.md")
+    new.add_argument("--style-picture", type=Path, metavar="PICTURE", help="a picture whose style to draw in")
+    new.add_argument("--cast", type=Path, metavar="DIR", help="an earlier project whose characters return")
+    new.add_argument("--pictures", type=Path, metavar="FOLDER", help="the plan's panels, made elsewhere, in name order")
     new.add_argument("--aspect", default="1:1", metavar="W:H", help="the panels' shape (default: %(default)s)")
     new.add_argument("--review", action="store_true", help="wait for you after the plan and after the sheets")
     others = {name: commands.add_parser(name, help=text, description=text) for name, text in ON_A_PROJECT.items()}
@@ -63,6 +74,9 @@ def parser() -> argparse.ArgumentParser:
         command.add_argument("--llm", metavar="MODEL", help="a hub id, a folder, or a model on the server")
         command.add_argument("--llm-url", metavar="URL", help="an OpenAI-compatible server")
     others["feedback"].add_argument("text", metavar="TEXT")
+    others["edit"].add_argument("change", nargs=argparse.REMAINDER, metavar="OPERATION ...")
+    others["fork"].add_argument("new", type=Path, metavar="NEW", help="a new folder for the copy")
+    others["fork"].add_argument("--version", type=int, metavar="N", help="default: the present one")
     others["transcript"].add_argument("--json", action="store_true", help="every input and result, in full")
     others["export"].add_argument("file", type=Path, metavar="FILE", help="a .png file")
     others["export"].add_argument("--force", action="store_true", help="replace the file if it exists")

@@ -3,10 +3,12 @@
 import json
 import shlex
 from argparse import Namespace
+from collections.abc import Callable
 from dataclasses import fields
 
 from panelwright.brief import Options
 from panelwright.console import say, watching
+from panelwright.edit_command import read_change
 from panelwright.errors import Mistake
 from panelwright.formats import text
 from panelwright.project import CONTACT_SHEET, Project
@@ -21,48 +23,63 @@ def _conclude(project: Project) -> None:
         say(f"Review the {project.story.gates[0]}. Give feedback, or go on with: panelwright resume {folder}")
 
 
+def _run(project: Project, work: Callable[[Project], bool | None]) -> int:
+    """Returns how many questions were asked. `work` returns False if it has left the matter to another process."""
+    with watching(project) as questions:
+        acted = work(project)
+    if acted is False:
+        say("The story is running. Your feedback joins it at its next step.")
+    elif not questions or project.transcript()[-1].kind != "question":
+        _conclude(project)
+    return len(questions)
+
+
+def _by_name(pairs: list[tuple[str, str]]) -> dict[str, list[str]]:
+    return {name: [value for other, value in pairs if other == name] for name, _ in pairs}
+
+
+def _one_each(option: str, pairs: list[tuple[str, str]]) -> dict[str, str]:
+    if len(dict(pairs)) < len(pairs):
+        raise Mistake(f"--{option} names someone twice. Give one for each name.")
+    return dict(pairs)
+
+
 def new(options: Namespace) -> None:
-    options.references = dict(options.reference)
-    if len(options.references) < len(options.reference):
-        raise Mistake("--reference names someone twice. Give one picture for each name.")
+    options.references, options.image_prompts = _by_name(options.reference), _by_name(options.image_prompt)
+    options.loras, options.triggers = _one_each("lora", options.lora), _one_each("trigger", options.trigger)
     chosen = {field.name: getattr(options, field.name) for field in fields(Options)}
     project = Project.create(options.out, options.idea, plan=options.plan, **chosen)
     say(*(entry.text for entry in project.transcript()))
-    with watching(project):
-        project.run()
-    _conclude(project)
+    _run(project, Project.run)
 
 
 def resume(options: Namespace) -> None:
-    project = Project(options.folder)
-    with watching(project):
-        project.resume(options.llm, options.llm_url)
-    _conclude(project)
+    _run(Project(options.folder), lambda project: project.resume(options.llm, options.llm_url))
 
 
 def feedback(options: Namespace) -> int:
-    project = Project(options.folder)
-    with watching(project) as questions:
-        acted = project.feedback(options.text)
-    if not acted:
-        say("The story is running. Your feedback joins it at its next step.")
-    elif not questions:
-        _conclude(project)
-    return Mistake.exit_code if questions else 0
+    return Mistake.exit_code if _run(Project(options.folder), lambda project: project.feedback(options.text)) else 0
+
+
+def edit(options: Namespace) -> int:
+    change = read_change(options.change)
+    return Mistake.exit_code if _run(Project(options.folder), lambda project: project.edit(change)) else 0
 
 
 def audit(options: Namespace) -> None:
-    project = Project(options.folder)
-    with watching(project):
-        project.audit()
-    _conclude(project)
+    _run(Project(options.folder), Project.audit)
 
 
 def repair(options: Namespace) -> None:
-    project = Project(options.folder)
-    with watching(project):
-        project.repair()
-    _conclude(project)
+    _run(Project(options.folder), Project.repair)
+
+
+def versions(options: Namespace) -> None:
+    say(*(f"{version.number}. {version.name}" for version in Project(options.folder).versions()))
+
+
+def fork(options: Namespace) -> None:
+    _conclude(Project(options.folder).fork(options.new, options.version))
 
 
 def undo(options: Namespace) -> None:

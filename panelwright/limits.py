@@ -12,3 +12,5 @@ REFERENCES = 12
 """Pictures of one subject."""
 LORA_BYTES = 2_000_000_000
 TAKES = 8
+ON_STAGE = 3
+"""Characters in one panel."""

@@ -17,7 +17,7 @@ from panelwright.agents.merge_renderer import MergeRenderer
 from panelwright.agents.repairer import Repairer
 from panelwright.agents.splitter import Splitter
 from panelwright.agents.story_planner import StoryPlanner
-from panelwright.agents.turns import Assignment, agenda
+from panelwright.agents.turns import Assignment, agenda, writing
 from panelwright.errors import Cancelled
 from panelwright.memory.records import Entry
 from panelwright.memory.store import Store
@@ -77,7 +77,7 @@ class Orchestrator:
         turn = next(agenda(self._store.story, executor.profile, executor.weights), None)
         agent = turn.agent if isinstance(turn, Assignment) else None
         # Feedback speaks of the cast, the scenes and the panels, so it waits until they exist.
-        if agent not in WRITERS and self._store.unread():
+        if not any(writing(self._store.story)) and self._store.unread():
             return Assignment(agent=ConsistencyDirector.role, task="feedback")
         story = self._store.story
         will_draw = not story.planned or not all(panel.image for panel in story.panels)

@@ -8,8 +8,13 @@ from panelwright.configs.profile import Profile
 from panelwright.memory.story import Story
 
 # Seconds on two CPU cores with the pocket profile. Only their ratios matter once a run has been timed for a while.
-SECONDS: dict[Task, float] = {"premise": 30, "look": 3, "stage": 2, "sheet": 3, "learn": 4.5, "repair": 8}
-SECONDS_A_PANEL: dict[Task, float] = {"pages": 5, "revise": 12, "draw": 4.5, "polish": 1.6, "edit": 4, "audit": 0.2}
+SECONDS: dict[Task, float] = {
+    "premise": 30, "look": 3, "stage": 2, "survey": 10, "learn style": 15, "sheet": 3, "learn": 4.5, "repair": 8,
+}  # fmt: skip
+SECONDS_A_PANEL: dict[Task, float] = {
+    "pages": 5, "revise": 12, "draw": 4.5, "erase": 0.5, "retouch": 2, "edit": 3.5, "compose": 2, "repaint": 4,
+    "polish": 1.6, "audit": 0.2,
+}  # fmt: skip
 PRIOR_SECONDS = 15
 
 
@@ -53,7 +58,11 @@ class Forecast:
         unwritten = 0 if story.planned else story.brief.panels - len(story.panels)
         undrawn = unwritten + sum(panel.image is None for panel in story.panels)
         unstaged = unwritten + sum(panel.cast is None for panel in story.panels)
-        subjects = 0.4 * unstaged + sum(who.id not in story.sheets for who in story.characters) + 2 * (not story.title)
+        subjects = (
+            0.4 * unstaged
+            + sum(story.main(who.id) not in story.sheets for who in story.characters)
+            + 2 * (not story.title)
+        )
         later = unwritten * (SECONDS["stage"] + SECONDS_A_PANEL["draw"]) + subjects * (
             SECONDS["sheet"] + SECONDS["learn"]
         )

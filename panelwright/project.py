@@ -7,14 +7,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
-from panelwright.agents.turns import agenda
+from panelwright.agents.directions import direct
+from panelwright.agents.turns import agenda, writing
 from panelwright.brief import Options, begin, check_text, with_language
+from panelwright.changes import Change, Undo
 from panelwright.configs.trust import require_trust, trust
 from panelwright.errors import Busy, Mistake
 from panelwright.formats.contact_sheet import contact_sheet
+from panelwright.intake import Intake
 from panelwright.memory.records import Entry
 from panelwright.memory.store import Store, write_atomically
 from panelwright.memory.story import Loop, Status, Story
+from panelwright.memory.versions import Version, fork, versions
 from panelwright.memory.view import storyboard
 from panelwright.progress import Progress
 from panelwright.tools.bench import png
@@ -44,9 +48,10 @@ class Project:
     ) -> Self:
         """Makes a project from an idea or a plan, with the fields of `Options`. Nothing is drawn until `run`."""
         Store.check_vacant(Path(folder))
-        story, files, notes = begin(idea, None if plan is None else Path(plan), Options(**options))
-        entries = [Entry(agent="orchestrator", kind="decision", text=note) for note in notes]
-        Store.create(Path(folder), story, files, entries)
+        with Intake() as intake:
+            story, notes = begin(idea, None if plan is None else Path(plan), Options(**options), intake)
+            entries = [Entry(agent="orchestrator", kind="decision", text=note) for note in notes]
+            Store.create(Path(folder), story, intake.files(), entries)
         return cls(folder, models)
 
     @property
@@ -89,11 +94,32 @@ class Project:
     def feedback(self, text: str) -> bool:
         """Acts on feedback. If another process is running the story, leaves it for that one and returns False."""
         self.store.post(check_text(text, "feedback"))
-        try:
-            self.run()
-        except Busy:
-            return False
-        return True
+        return self._run_unless_busy()
+
+    def edit(self, *changes: Change) -> bool:
+        """Makes these changes as one step, which `undo` takes back. Returns False where `feedback` would."""
+        if not changes:
+            raise Mistake("Give at least one change.")
+        with Intake() as intake:
+            taken = [intake.change(change, self.story, self.store.read) for change in changes]
+            # What can be refused now is, before anything is written.
+            if changes != (Undo(),) and not any(writing(self.story)) and not self.store.unread():
+                direct(self.story, taken)
+            self.store.keep(intake.files())
+        self.store.post("; ".join(map(str, changes)), taken)
+        return self._run_unless_busy()
+
+    def versions(self) -> list[Version]:
+        """The story as it stood after each change, oldest first."""
+        return versions(self.store)
+
+    def fork(self, folder: str | Path, version: int | None = None) -> Self:
+        """Copies a version, by default the present one, into a new project."""
+        fork(self.store, Path(folder), version)
+        forked = type(self)(folder, self._models)
+        with forked.store.writing():
+            forked._settle()
+        return forked
 
     def audit(self) -> None:
         """Checks every panel again, and repairs nothing."""
@@ -107,9 +133,7 @@ class Project:
         """Goes back to before the last feedback or repair, and returns its name."""
         with self.store.writing():
             undone = self.store.undo()
-            turn = next(agenda(self.story, self.story.brief.setup.profile()), None)
-            self.store.set_status("done" if turn is None else "waiting" if isinstance(turn, str) else "cancelled")
-            self._draw_contact_sheet()
+            self._settle()
         return undone
 
     def export(self, path: str | Path, *, replace: bool = False) -> None:
@@ -120,6 +144,19 @@ class Project:
         if path.exists() and not replace:
             raise Mistake(f"{path} exists. Choose another name, or pass --force to replace it.")
         write_atomically(path, png(contact_sheet(self.story, self.store.read)))
+
+    def _settle(self) -> None:
+        """Brings the status and the contact sheet into line with a story that has jumped to another revision."""
+        turn = next(agenda(self.story, self.story.brief.setup.profile()), None)
+        self.store.set_status("done" if turn is None else "waiting" if isinstance(turn, str) else "cancelled")
+        self._draw_contact_sheet()
+
+    def _run_unless_busy(self) -> bool:
+        try:
+            self.run()
+        except Busy:
+            return False
+        return True
 
     def _commit(self, story: Story, text: str, undoable: str | None = None) -> None:
         self.store.commit(story, Entry(agent="user", kind="decision", text=text), undoable=undoable)

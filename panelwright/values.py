@@ -3,7 +3,7 @@
 import hashlib
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, PlainSerializer, SerializationInfo, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, SerializationInfo, StringConstraints
 
 
 class Value(BaseModel):
@@ -100,13 +100,22 @@ class Look(Value):
     def without(self, part: Part) -> "Look":
         return self.but(traits=tuple(trait for trait in self.traits if trait.part != part))
 
+    def shedding(self, old: Trait) -> "Look":
+        if old.part == "other":
+            return self.but(traits=tuple(t for t in self.traits if t.part != "other" or old.item not in t.item))
+        if old.part == "hair":
+            return self.without("hair").wearing(Trait(part="hair", item="bald"))
+        # Someone who takes off a coat has a shirt on under it.
+        dressed = old.part == "top" and self.trait("skin")
+        return self.wearing(Trait(part="top", item="shirt")) if dressed else self.without(old.part)
+
     def wearing(self, new: Trait) -> "Look":
         """Takes on a trait. What it leaves unsaid, the item or the colour, stays as it was."""
         if new.part == "other":
             return self.but(traits=(*(trait for trait in self.traits if trait.item != new.item), new))
         old = self.trait(new.part) or new
         # "Her dress" means the striped dress that she has.
-        item = old.item if old.item.endswith(new.item) else new.item
+        item = old.item if f" {old.item}".endswith(f" {new.item}".rstrip()) else new.item
         merged = Trait(part=new.part, item=item, colour=new.colour or old.colour)
         return self.but(traits=(*self.without(new.part).traits, merged))
 
@@ -121,6 +130,8 @@ class Wording(Value):
     floats: bool = False
     timeless: bool = False
     undrawn: tuple[str, ...] = ()
+    parts: dict[Part, str] = Field(default_factory=dict)
+    """The model's own word for each thing that the subject has."""
 
 
 class Fault(Value):

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 from autogen_agentchat.agents import BaseChatAgent
 from autogen_agentchat.base import Response
@@ -50,7 +50,12 @@ class Agent(BaseChatAgent):
         assignment: Assignment = message.content
         self._decisions = []
         self.store.record(
-            Entry(agent=self.role, kind="assignment", text=assignment.task, inputs={"ids": assignment.ids})
+            Entry(
+                agent=self.role,
+                kind="assignment",
+                text=assignment.task,
+                inputs={"ids": [*filter(None, [assignment.sheet]), *assignment.ids]},
+            )
         )
         try:
             await self.work(assignment)
@@ -93,23 +98,25 @@ class Agent(BaseChatAgent):
     def seed(self, *parts: object) -> int:
         return derive_seed(self.story.brief.seed, self.role, *parts)
 
-    def decide(
-        self,
-        story: Story,
-        text: str,
-        *,
-        kind: Literal["decision", "question"] = "decision",
-        answers: Feedback | None = None,
-    ) -> None:
+    def decide(self, story: Story, text: str, *, answers: Feedback | None = None) -> None:
         """Commits the story together with the reason for it."""
         before = set(files_in(self.story))
         pictures = tuple(name for name in files_in(story) if name.endswith(".png") and name not in before)
-        entry = Entry(agent=self.role, kind=kind, text=text, pictures=pictures)
+        entry = Entry(agent=self.role, kind="decision", text=text, pictures=pictures)
         self._decisions.append(entry)
         if story == self.story:
             self.store.record(entry, answers=answers)
         else:
             self.store.commit(story, entry, undoable=answers.text if answers else None, answers=answers)
+
+    def ask(self, feedback: Feedback, question: str) -> None:
+        entry = Entry(agent=self.role, kind="question", text=question, inputs={"text": feedback.text})
+        self._decisions.append(entry)
+        self.store.record(entry, answers=feedback)
+
+    def tell(self, text: str) -> None:
+        """Reports what the store has recorded already."""
+        self._decisions.append(Entry(agent=self.role, kind="decision", text=text))
 
     def trace(self, file: File, parent: File | None, prompt: str, seed: int) -> None:
         model = self.profile.diffusion.model

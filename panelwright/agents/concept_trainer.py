@@ -1,54 +1,120 @@
 from panelwright.agents.base import Agent
-from panelwright.agents.prompts import Prompts
+from panelwright.agents.briefing import Briefing, parts
+from panelwright.agents.prompts import STYLE_MARK
 from panelwright.agents.turns import Assignment
-from panelwright.memory.story import Concept, Sheet, Story
-from panelwright.tools.catalogue import DRAW_SHEET, LEARN_CONCEPT
-from panelwright.tools.requests import DrawSheet, LearnConcept
+from panelwright.memory.sheets import Base, Concept, Sheet
+from panelwright.memory.story import Story
+from panelwright.tools.briefs import Behind
+from panelwright.tools.catalogue import DRAW_SHEET, EDIT_IN_GRIDS, LEARN_CONCEPT, REPAINT, SURVEY
+from panelwright.tools.requests import Canvas, DrawSheet, Frame, GridEdit, LearnConcept, Repaint, Shown, Survey
+from panelwright.values import File
 
 
 class ConceptTrainer(Agent):
-    """Draws a sheet for each character, recurring prop and place, and learns each as a concept of its own."""
+    """Makes a sheet for each character, recurring prop and place, and learns each as a concept of its own."""
 
     role = "concept_trainer"
-    tools = (DRAW_SHEET, LEARN_CONCEPT)
+    tools = (DRAW_SHEET, EDIT_IN_GRIDS, LEARN_CONCEPT, REPAINT, SURVEY)
 
     async def work(self, assignment: Assignment) -> None:
         story = self.story
-        sheet = story.sheets[assignment.ids[0]]
-        word = sheet.wording.label if sheet.wording else ""
-        label = None if sheet.kind == "scene" else word
-        if assignment.task == "sheet":
-            await self._draw(story, sheet, label)
+        if assignment.task == "survey":
+            await self._survey(story)
+        elif assignment.task == "learn style":
+            await self._learn_style(story)
+        elif assignment.task == "learn":
+            await self._learn(story, story.sheets[assignment.sheet])
         else:
-            await self._learn(story, sheet, word, label)
+            await self._make(story, story.sheets[assignment.sheet])
 
-    async def _draw(self, story: Story, sheet: Sheet, label: str | None) -> None:
-        prompts, side = Prompts(story, self.profile), self.profile.diffusion.size
+    async def _make(self, story: Story, sheet: Sheet) -> None:
+        briefing, what = Briefing(story, self.profile), "plate" if sheet.kind == "scene" else "sheet"
+        prompt, name = briefing.prompts.to_draw(sheet), story.name(sheet.subject)
         # Every look of one character starts from the same noise, which keeps what the words leave open.
-        request = DrawSheet(
-            prompt=prompts.to_draw(sheet),
-            label=label,
-            size=(side, side) if label else prompts.size,
-            seed=self.seed(sheet.subject),
-        )
-        picture = (await self.call(DRAW_SHEET, request)).file
-        self.trace(picture, None, request.prompt.text, request.seed)
+        seed = self.seed(sheet.subject, *[sheet.take] * bool(sheet.take))
+        if sheet.base is None:
+            side, label = self.profile.diffusion.size, None if sheet.kind == "scene" else sheet.words.label
+            request = DrawSheet(prompt=prompt, label=label, size=(side, side) if label else briefing.size, seed=seed)
+            picture, parent = (await self.call(DRAW_SHEET, request)).file, None
+        else:
+            old = story.sheets[sheet.base.sheet]
+            same = briefing.prompts.to_draw(old.but(concept=None)) == prompt
+            if same and not (sheet.supplied and sheet.base.traits):
+                kept = sheet.but(picture=old.picture, concept=old.concept)
+                self.decide(
+                    story.with_sheets(kept), f"The image model cannot draw that, so the {what} for {name} stays."
+                )
+                return
+            picture, parent = await self._edit(briefing, sheet, sheet.base, seed), old.picture
+        self.trace(picture, parent, prompt.text, seed)
         self.decide(
-            story.with_sheets(sheet.but(picture=picture)),
-            f"Drew the {'sheet' if label else 'plate'} for {story.name(sheet.subject)}.",
+            story.with_sheets(sheet.but(picture=picture)), f"{'Edited' if parent else 'Drew'} the {what} for {name}."
         )
 
-    async def _learn(self, story: Story, sheet: Sheet, word: str, label: str | None) -> None:
+    async def _edit(self, briefing: Briefing, sheet: Sheet, base: Base, seed: int) -> File:
+        old, prompts, settings = self.story.sheets[base.sheet], briefing.prompts, self.profile.grid
+        if not base.traits:
+            prompt = prompts.to_draw(sheet if prompts.describes(sheet) else sheet.but(concept=old.concept))
+            canvas = Canvas(picture=old.picture or "", prompt=prompt, seed=seed)
+            return (await self.call(REPAINT, Repaint(canvases=(canvas,)))).panels[0].file
+        frame = Frame(
+            picture=old.picture or "", cast=(briefing.sheet_target(old),), subject=old.subject, behind=Behind()
+        )
+        request = GridEdit(
+            frames=(frame,),
+            prompt=prompts.to_draw(sheet),
+            label=sheet.words.label,
+            parts=parts(base.traits, sheet, old),
+            described=not sheet.supplied,
+            strength=settings.edit_strength,
+            control_scale=settings.control_scale,
+            seed=seed,
+        )
+        return (await self.call(EDIT_IN_GRIDS, request)).panels[0].file
+
+    async def _learn(self, story: Story, sheet: Sheet) -> None:
+        prompts, method = Briefing(story, self.profile).prompts, sheet.method or self.profile.concepts.method
         request = LearnConcept(
-            pictures=(sheet.picture or "",),
+            pictures=(sheet.picture or "", *sheet.more_pictures),
             kind=sheet.kind,
-            method="lora",
-            text=Prompts(story, self.profile).to_learn(sheet),
+            method=method,
+            text=prompts.to_learn(sheet),
             mark=sheet.mark,
-            word=word,
-            described=self.profile.concepts.spell_out_looks and not sheet.supplied,
+            word=sheet.words.label,
+            described=prompts.describes(sheet),
             seed=self.seed(sheet.id),
         )
-        learned = await self.call(LEARN_CONCEPT, request)
-        concept = Concept(file=learned.file, weights=self.executor.weights)
-        self.decide(story.with_sheets(sheet.but(concept=concept)), f"Learned a token and a LoRA for {sheet.mark}.")
+        concept = Concept(file=(await self.call(LEARN_CONCEPT, request)).file, weights=self.executor.weights)
+        self.decide(story.with_sheets(sheet.but(concept=concept)), f"Learned {sheet.mark} by the method: {method}.")
+
+    async def _learn_style(self, story: Story) -> None:
+        request = LearnConcept(
+            pictures=(story.brief.style_picture or "",),
+            kind="style",
+            method=self.profile.concepts.method,
+            text=STYLE_MARK,
+            mark=STYLE_MARK,
+            word=story.style.text if story.style else story.brief.style,
+            described=False,
+            seed=self.seed("style"),
+        )
+        concept = Concept(file=(await self.call(LEARN_CONCEPT, request)).file, weights=self.executor.weights)
+        self.decide(story.but(style_concept=concept), "Learned the style of your picture.")
+
+    async def _survey(self, story: Story) -> None:
+        briefing = Briefing(story, self.profile)
+        shown = [Shown(picture=p.image or "", cast=briefing.cast(p), scene=p.scene or "") for p in story.panels]
+        found = await self.call(SURVEY, Survey(panels=tuple(shown)))
+        sheets = [s.but(picture=s.picture or found.sheets.get(s.subject)) for s in story.sheets.values()]
+        story = story.with_sheets(*sheets).but(to_survey=False)
+        for panel, boxes in zip(story.panels, found.boxes, strict=True):
+            # The page's words are only a guess at which props a picture shows.
+            cast = [
+                a.but(box=boxes.get(a.subject), holding=None)
+                for a in panel.appearances
+                if a.subject in boxes or story.character(a.subject)
+            ]
+            story = story.with_panels(panel.but(cast=tuple(sorted(cast, key=lambda a: a.box.left if a.box else 1))))
+        self.decide(
+            story, "\n".join(["Took each sheet from the look that most of your pictures agree on.", *found.notes])
+        )

@@ -32,10 +32,9 @@ class Executor:
     async def run(self, tool: Tool[Request, Result], request: Request) -> tuple[Result, bool]:
         """Returns the result, and whether it came from an earlier, identical call."""
         self.check()
-        draws = tool.path.startswith("diffusion")
         settings = self.profile.model_dump_json(exclude={"language": {"url", "timeout"}, "loop": True})
         key = hashlib.sha256(
-            f"{tool.path}{request.model_dump_json()}{settings}{self.weights * draws}".encode()
+            f"{tool.path}{request.model_dump_json()}{settings}{self.weights * tool.draws}".encode()
         ).hexdigest()
         if tool.remembered and (stored := self.store.recall(key)):
             return tool.result.model_validate_json(stored), True

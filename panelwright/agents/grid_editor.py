@@ -1,41 +1,121 @@
 from panelwright.agents.auditor import audit
 from panelwright.agents.base import Agent
-from panelwright.agents.prompts import Prompts
+from panelwright.agents.briefing import Briefing, parts
 from panelwright.agents.turns import Assignment
-from panelwright.tools.catalogue import EDIT_IN_GRIDS, INSPECT_PANEL
-from panelwright.tools.requests import GridEdit
+from panelwright.memory.panels import Appearance, Panel, Take
+from panelwright.memory.sheets import Sheet
+from panelwright.memory.story import Story
+from panelwright.tools.catalogue import EDIT_IN_GRIDS, ERASE_FIGURE, INSPECT_PANEL, REPAINT, RETOUCH
+from panelwright.tools.requests import Erase, GridEdit, Patched, Repaint, Retouch
+
+Shown = list[tuple[Panel, Appearance]]
+
+
+def patched(panel: Panel, appearance: Appearance, patch: Patched) -> Panel:
+    return panel.with_appearance(appearance.settled().but(box=patch.box or appearance.box)).but(
+        image=patch.file, audit=None
+    )
 
 
 class GridEditor(Agent):
-    """Makes one edit across many panels: the consistency pass, or a change of look."""
+    """Makes one edit across many panels: the consistency pass, a change of look or of style, or a removal."""
 
     role = "grid_editor"
-    tools = (EDIT_IN_GRIDS, INSPECT_PANEL)
+    tools = (EDIT_IN_GRIDS, ERASE_FIGURE, INSPECT_PANEL, REPAINT, RETOUCH)
 
     async def work(self, assignment: Assignment) -> None:
-        story, settings = self.story, self.profile.grid
-        sheet_id, *panel_ids = assignment.ids
-        sheet, panels, prompts = (
-            story.sheets[sheet_id],
-            [story.panel(one) for one in panel_ids],
-            Prompts(story, self.profile),
+        story = self.story
+        panels, self._briefing = [story.panel(one) for one in assignment.ids], Briefing(story, self.profile)
+        if assignment.sheet:
+            shown = [(panel, a) for panel in panels for a in panel.appearances if a.sheet == assignment.sheet]
+            await (self._edit if assignment.task == "edit" else self._polish)(
+                story, story.sheets[assignment.sheet], shown
+            )
+        else:
+            await {"erase": self._erase, "retouch": self._retouch, "repaint": self._repaint}[assignment.task](
+                story, panels
+            )
+
+    async def _in_grids(self, sheet: Sheet, shown: Shown, **how: object) -> list[Patched]:
+        request = GridEdit.model_validate(
+            {
+                "frames": [self._briefing.frame(*one) for one in shown],
+                "prompt": self._briefing.prompts.for_grid(sheet),
+                "label": sheet.words.label,
+                "control_scale": self.profile.grid.control_scale,
+                "pinned": sheet.picture,
+                "seed": self.seed(sheet.id, [panel.id for panel, _ in shown]),
+            }
+            | how
         )
-        request = GridEdit(
-            frames=tuple(prompts.frame(panel, sheet.subject) for panel in panels),
-            prompt=prompts.for_grid(sheet),
-            strength=settings.strength if assignment.task == "polish" else settings.edit_strength,
-            control_scale=settings.control_scale,
-            pinned=sheet.picture,
-            seed=self.seed(assignment.ids),
+        patches = (await self.call(EDIT_IN_GRIDS, request)).panels
+        for (panel, _), patch in zip(shown, patches, strict=True):
+            self.trace(patch.file, panel.image, request.prompt.text, request.seed)
+        return list(patches)
+
+    async def _polish(self, story: Story, sheet: Sheet, shown: Shown) -> None:
+        kept, dropped = [], []
+        for (panel, appearance), patch in zip(
+            shown, await self._in_grids(sheet, shown, strength=self.profile.grid.strength), strict=True
+        ):
+            before, after = panel.with_appearance(appearance.settled()), patched(panel, appearance, patch)
+            if patch.mask and (await audit(self, after)).badness <= (await audit(self, before)).badness:
+                kept.append(after)
+            elif patch.mask:
+                dropped.append(before)
+            story = story.with_panels(after if after in kept else before)
+        worse = f" In {story.where(dropped)} it audited worse, and was thrown away." * bool(dropped)
+        self.decide(story, f"The consistency pass on {story.name(sheet.subject)} changed {story.where(kept)}.{worse}")
+
+    async def _edit(self, story: Story, sheet: Sheet, shown: Shown) -> None:
+        changed, old = shown[0][1].changed, story.sheets[shown[0][1].was or sheet.id]
+        if old != sheet and old.picture == sheet.picture:
+            story = story.with_panels(*(panel.with_appearance(appearance.settled()) for panel, appearance in shown))
+            self.decide(story, f"The sheet for {story.name(sheet.subject)} is as it was, and so are the panels.")
+            return
+        how = {"parts": parts(changed, sheet, old), "whole": not changed, "strength": self.profile.grid.edit_strength}
+        took: list[Panel] = []
+        failed: list[Panel] = []
+        for (panel, appearance), patch in zip(shown, await self._in_grids(sheet, shown, **how), strict=True):
+            (took if patch.mask else failed).append(panel)
+            redraw = not patch.mask and not panel.own
+            story = story.with_panels(
+                panel.with_appearance(appearance.but(pending="draw")) if redraw else patched(panel, appearance, patch)
+            )
+        missed = f" It did not take in {story.where(failed)}." * bool(failed)
+        self.decide(story, f"Gave {story.name(sheet.subject)} the new look in {story.where(took)}.{missed}")
+
+    async def _erase(self, story: Story, panels: list[Panel]) -> None:
+        [panel] = panels
+        gone = next(appearance for appearance in panel.appearances if appearance.pending == "erase")
+        request = Erase(frame=self._briefing.frame(panel, gone), seed=self.seed(panel.id, gone.subject))
+        patch = await self.call(ERASE_FIGURE, request)
+        self.trace(patch.file, panel.image, self._briefing.prompts.scene(panel).text, request.seed)
+        panel = panel.but(image=patch.file, cast=tuple(a for a in panel.appearances if a != gone))
+        did = "Took {} out of {}." if patch.mask else "Did not find {} in {}, which is as it was."
+        self.decide(story.with_panels(panel), did.format(story.name(gone.subject), story.where(panels)))
+
+    async def _retouch(self, story: Story, panels: list[Panel]) -> None:
+        [panel] = panels
+        asked, *later = panel.retouchings
+        request = Retouch(
+            picture=panel.image or "",
+            mask=asked.mask,
+            behind=self._briefing.behind(panel),
+            prompt=self._briefing.prompts.thing(panel, asked.prompt) if asked.prompt else None,
+            seed=self.seed(panel.id, panel.image),
         )
-        kept = []
-        for panel, image in zip(panels, (await self.call(EDIT_IN_GRIDS, request)).files, strict=True):
-            done = panel.but(cast=tuple(a.but(pending=None) if a.sheet == sheet_id else a for a in panel.appearances))
-            edited = done.but(image=image, audit=None)
-            self.trace(image, panel.image, request.prompt.text, request.seed)
-            no_worse = (await audit(self, edited)).badness <= (await audit(self, done)).badness
-            story = story.with_panels(edited if no_worse else done)
-            kept += [str(story.number(panel.id))] * no_worse
-        what = "the consistency pass on" if assignment.task == "polish" else "the new look of"
-        dropped = f" It audited worse in {len(panels) - len(kept)} and was thrown away." * (len(kept) < len(panels))
-        self.decide(story, f"Kept {what} {story.name(sheet.subject)} in panels: {', '.join(kept) or 'none'}.{dropped}")
+        patch = await self.call(RETOUCH, request)
+        self.trace(patch.file, panel.image, asked.prompt or "", request.seed)
+        panel = panel.but(image=patch.file, backdrop=None, own=True, accepted=None, retouchings=tuple(later))
+        self.decide(story.with_panels(panel), f"Drew inside your mask in {story.where(panels)}.")
+
+    async def _repaint(self, story: Story, panels: list[Panel]) -> None:
+        request = Repaint(canvases=tuple(map(self._briefing.canvas, panels)))
+        for panel, canvas, new in zip(
+            panels, request.canvases, (await self.call(REPAINT, request)).panels, strict=True
+        ):
+            self.trace(new.file, panel.image, canvas.prompt.text, canvas.seed)
+            take = Take(number=panel.take, image=new.file, backdrop=new.backdrop, boxes=new.boxes)
+            story = story.with_panels(panel.showing(take).but(owed=()))
+        self.decide(story, f"Repainted {story.where(panels)} under depth control.")

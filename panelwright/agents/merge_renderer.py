@@ -1,26 +1,28 @@
 from panelwright.agents.base import Agent
-from panelwright.agents.prompts import Prompts
+from panelwright.agents.briefing import Briefing
 from panelwright.agents.turns import Assignment
-from panelwright.memory.story import Panel
-from panelwright.tools.briefs import Staging
+from panelwright.memory.panels import Panel, Take
 from panelwright.tools.catalogue import MERGE_PANELS
 from panelwright.tools.requests import MergePanels
 
 
-async def render(agent: Agent, stagings: dict[str, Staging]) -> list[Panel]:
-    """The panels of these ids, newly drawn. Nothing is committed."""
-    story = agent.story
-    request = MergePanels(panels=tuple(stagings.values()), size=Prompts(story, agent.profile).size)
-    drawn = []
-    for (panel_id, staging), merged in zip(
-        stagings.items(), (await agent.call(MERGE_PANELS, request)).panels, strict=True
+async def render(agent: Agent, panels: list[Panel], retake: object = None) -> list[Take]:
+    """Draws blank panels, and into the others what they are owed. Nothing is committed."""
+    briefing = Briefing(agent.story, agent.profile)
+    request = MergePanels(panels=tuple(briefing.staging(panel, retake) for panel in panels), size=briefing.size)
+    takes = []
+    for panel, staging, merged in zip(
+        panels, request.panels, (await agent.call(MERGE_PANELS, request)).panels, strict=True
     ):
-        panel = story.panel(panel_id)
         prompt = " | ".join([*(figure.alone.text for figure in staging.figures), staging.scene.text])
-        agent.trace(merged.file, panel.image or staging.plate, prompt, staging.seed)
-        cast = tuple(appearance.but(box=merged.boxes[appearance.subject]) for appearance in panel.appearances)
-        drawn.append(panel.but(image=merged.file, audit=None, cast=cast))
-    return drawn
+        agent.trace(merged.file, panel.image or staging.view.plate, prompt, staging.view.seed)
+        takes.append(Take(number=panel.take, image=merged.file, backdrop=merged.backdrop, boxes=merged.boxes))
+    return takes
+
+
+def composed(panel: Panel, take: Take) -> Panel:
+    drawn = panel.showing(take).recast(lambda a: a.settled() if a.pending == "draw" else a)
+    return drawn.but(owed=tuple(owed for owed in panel.owed if owed == "repaint"))
 
 
 class MergeRenderer(Agent):
@@ -31,13 +33,20 @@ class MergeRenderer(Agent):
 
     async def work(self, assignment: Assignment) -> None:
         story = self.story
-        prompts = Prompts(story, self.profile)
-        panels = await render(self, {one: prompts.staging(story.panel(one)) for one in assignment.ids})
-        if self.profile.grid.enabled:
-            cast = {character.id for character in story.characters}
-            panels = [
-                panel.but(cast=tuple(a.but(pending="polish") if a.subject in cast else a for a in panel.appearances))
-                for panel in panels
-            ]
-        numbers = ", ".join(str(story.number(panel.id)) for panel in panels)
-        self.decide(story.with_panels(*panels), f"Drew panel{'s' * (len(panels) > 1)} {numbers}.")
+        panels = [story.panel(one) for one in assignment.ids]
+        wanted = [panel.but(take=panel.take + extra) for panel in panels for extra in range(panel.takes_wanted)]
+        drawn, lines = iter(await render(self, wanted)), []
+        for panel in panels:
+            first, *others = [next(drawn) for _ in range(panel.takes_wanted)]
+            panel = composed(panel, first)
+            if others:
+                panel = panel.but(takes=(first, *others), takes_wanted=1)
+                number = story.number(panel.id)
+                lines.append(
+                    f'Panel {number} shows the first of {len(panel.takes)} takes. To change that, say "use take 2 of panel {number}".'
+                )
+            elif assignment.task == "draw" and self.profile.grid.enabled:
+                panel = panel.recast(lambda a: a.but(pending="polish") if self.story.character(a.subject) else a)
+            story = story.with_panels(panel)
+        did = "Drew" if assignment.task == "draw" else "Drew what has changed into"
+        self.decide(story, "\n".join([f"{did} {story.where(panels)}.", *lines]))

@@ -1,14 +1,14 @@
-from typing import Literal
-
 from panelwright.agents.auditor import audit
 from panelwright.agents.base import Agent
-from panelwright.agents.merge_renderer import render
-from panelwright.agents.prompts import Prompts
+from panelwright.agents.briefing import Briefing
+from panelwright.agents.grid_editor import patched
+from panelwright.agents.merge_renderer import composed, render
 from panelwright.agents.turns import Assignment
 from panelwright.configs.profile import Loop
-from panelwright.memory.story import Attempt, Panel
+from panelwright.memory.panels import Attempt, Audit, Outcome, Panel
 from panelwright.tools.catalogue import EDIT_IN_GRIDS, INSPECT_PANEL, MERGE_PANELS
 from panelwright.tools.requests import GridEdit
+from panelwright.values import Fault
 
 
 def next_scale(attempts: tuple[Attempt, ...], settings: Loop) -> float:
@@ -18,6 +18,12 @@ def next_scale(attempts: tuple[Attempt, ...], settings: Loop) -> float:
         return settings.control_scale
     change = {"too subtle": -settings.control_step, "over-edited": settings.control_step}.get(last.outcome, 0)
     return round(min(1, max(0, last.scale + change)), 3)
+
+
+def _outcome(before: Audit, after: Audit, edited: bool) -> Outcome:
+    if after.badness[:2] < before.badness[:2]:
+        return "kept"
+    return "no better" if not edited else "over-edited" if after.badness > before.badness else "too subtle"
 
 
 class Repairer(Agent):
@@ -30,51 +36,53 @@ class Repairer(Agent):
         story, settings = self.story, self.profile.loop
         original = panel = story.panel(assignment.ids[0])
         best, lines = await audit(self, panel), []
-        for attempt in range(settings.tries):
-            if not best.findings:
+        for tried in range(settings.tries):
+            if not (faults := story.loop.findings(panel.but(audit=best))):
                 break
-            panel, scale = panel.but(audit=best), next_scale(panel.attempts, settings)
             # An edit cannot bring back a figure or a place; and where edits have failed, the last try starts afresh.
-            local = all(finding.kind in ("gained", "lost", "identity") for finding in best.findings)
-            method: Literal["edit", "redraw"] = (
-                "edit" if local and (attempt == 0 or attempt < settings.tries - 1) else "redraw"
+            local = all(fault.kind in ("gained", "lost", "identity") for fault in faults)
+            edit, scale = (
+                local and (panel.own or tried < max(1, settings.tries - 1)),
+                next_scale(panel.attempts, settings),
             )
-            mended = await (self._edit(panel, scale) if method == "edit" else self._redraw(panel))
+            mended = await (self._edit(panel, faults, scale) if edit else self._redraw(panel, faults))
             after = await audit(self, mended)
-            outcome: Literal["kept", "too subtle", "over-edited", "no better"]
-            if after.badness[:2] < best.badness[:2]:
-                outcome, panel, best = "kept", mended, after
-            elif method == "edit":
-                outcome = "over-edited" if after.badness > best.badness else "too subtle"
-            else:
-                outcome = "no better"
-            panel = panel.but(
-                attempts=(*panel.attempts, Attempt(round=story.loop.round, method=method, scale=scale, outcome=outcome))
+            attempt = Attempt(
+                round=story.loop.round,
+                method="edit" if edit else "redraw",
+                scale=scale,
+                outcome=_outcome(best, after, edit),
             )
-            lines.append(f"{f'edit at scale {scale}' if method == 'edit' else method}: {outcome}")
+            attempts = (*panel.attempts, attempt)
+            panel, best = (mended, after) if attempt.outcome == "kept" else (panel, best)
+            panel = panel.but(attempts=attempts)
+            lines.append(f"{f'edit at scale {scale}' if edit else 'redraw'}: {attempt.outcome}")
         panel = panel.but(audit=original.audit if panel.image == original.image else None)
         story = story.with_panels(panel).but(loop=story.loop.but(to_repair=story.loop.to_repair[1:]))
         skipped = " Skipped until the next audit." * bool(best.findings)
         self.decide(story, f"Panel {story.number(panel.id)}: {'; '.join(lines) or 'nothing to mend'}.{skipped}")
 
-    async def _edit(self, panel: Panel, scale: float) -> Panel:
+    async def _edit(self, panel: Panel, faults: list[Fault], scale: float) -> Panel:
         """Every faulty figure, each under its own concept, judged together as one edit."""
-        prompts, faulty = Prompts(self.story, self.profile), {finding.subject for finding in panel.findings}
-        for appearance in (a for a in panel.appearances if a.subject in faulty):
+        briefing, faulty = Briefing(self.story, self.profile), {fault.subject for fault in faults}
+        for appearance in [a for a in panel.appearances if a.subject in faulty]:
             request = GridEdit(
-                frames=(prompts.frame(panel, appearance.subject),),
-                prompt=prompts.in_scene(panel, appearance),
+                frames=(briefing.frame(panel, appearance),),
+                prompt=briefing.prompts.alone(panel, appearance),
+                label=self.story.sheets[appearance.sheet].words.label,
                 strength=self.profile.loop.strength,
                 control_scale=scale,
                 seed=self.seed(panel.id, len(panel.attempts)),
             )
-            [image] = (await self.call(EDIT_IN_GRIDS, request)).files
-            self.trace(image, panel.image, request.prompt.text, request.seed)
-            panel = panel.but(image=image)
+            [patch] = (await self.call(EDIT_IN_GRIDS, request)).panels
+            self.trace(patch.file, panel.image, request.prompt.text, request.seed)
+            panel = patched(panel, appearance, patch)
         return panel
 
-    async def _redraw(self, panel: Panel) -> Panel:
-        """New branches for whatever is at fault. The others keep their seeds, and so their poses."""
-        retakes: dict[str, object] = {finding.subject or "": len(panel.attempts) + 1 for finding in panel.findings}
-        [drawn] = await render(self, {panel.id: Prompts(self.story, self.profile).staging(panel, retakes)})
-        return drawn.but(attempts=panel.attempts)
+    async def _redraw(self, panel: Panel, faults: list[Fault]) -> Panel:
+        """New branches for whatever is at fault, while the rest keep their pixels. The user's own place always stays."""
+        faulty = {fault.subject for fault in faults}
+        panel = panel.recast(lambda a: a.but(pending="draw") if a.subject in faulty else a)
+        panel = panel.but(owed=("backdrop",) if None in faulty and not panel.own else ())
+        [take] = await render(self, [panel], retake=len(panel.attempts) + 1)
+        return composed(panel, take)

@@ -1,32 +1,31 @@
+from panelwright import limits
 from panelwright.agents.base import Agent
 from panelwright.agents.camera import choose_shot
+from panelwright.agents.directions.places import lit
 from panelwright.agents.prompts import Prompts
 from panelwright.agents.turns import Assignment
-from panelwright.memory.story import Appearance, Panel, Scene, Sheet, Story, new_id
+from panelwright.memory.panels import Appearance, Panel
+from panelwright.memory.sheets import Sheet
+from panelwright.memory.story import Scene, Story
 from panelwright.tools import catalogue
-from panelwright.tools.language import lexicon, looks
+from panelwright.tools.language import lexicon, looks, rewording
 from panelwright.tools.language.design import DesignLook
 from panelwright.tools.language.mentions import Member
 from panelwright.tools.language.reading import Deed, PlacePage, ReadPage
-from panelwright.tools.language.wording import WordCharacter, WordPage, WordPlace, WordStyle
+from panelwright.tools.language.wording import Poses, WordCharacter, WordPage, WordPlace, WordProp, WordStyle
 from panelwright.tools.language.words import first, lookup
-from panelwright.values import File, Wording
-
-MOST_ON_STAGE = 3
+from panelwright.values import Light, Look
 
 
 def members(story: Story) -> tuple[Member, ...]:
     return tuple(Member(id=who.id, name=who.name, category=who.category) for who in story.characters)
 
 
-def _supplied(story: Story, words: str) -> File | None:
-    """The user's picture of whatever these words name."""
+def _first_sheet(story: Story, sheet: Sheet, *names: str) -> Sheet:
+    """With whatever the user brought for it: a reference by one of these names, or the panels themselves."""
     references = story.brief.references
-    return references.get(first(words, references) or "")
-
-
-def _taken(story: Story) -> list[str]:
-    return [*story.sheets, *(character.id for character in story.characters)]
+    named = next(filter(None, (first(name, references) for name in names)), "")
+    return sheet.but(supplied=story.to_survey).given(references.get(named))
 
 
 class Splitter(Agent):
@@ -40,6 +39,7 @@ class Splitter(Agent):
         catalogue.WORD_CHARACTER,
         catalogue.WORD_PAGE,
         catalogue.WORD_PLACE,
+        catalogue.WORD_PROP,
         catalogue.WORD_STYLE,
     )
 
@@ -49,47 +49,42 @@ class Splitter(Agent):
             style = await self.call(catalogue.WORD_STYLE, WordStyle(style=story.brief.style))
             self.decide(story.but(style=style), f'The style is "{style.text}".')
         elif assignment.task == "look":
-            await self._dress(story, assignment.ids[0])
+            await self._dress(story, assignment.sheet)
         else:
-            await self._stage(story, story.panel(assignment.ids[0]))
+            await (self._stage if assignment.task == "stage" else self._restage)(story, story.panel(assignment.ids[0]))
 
-    async def _dress(self, story: Story, who: str) -> None:
-        character = next(character for character in story.characters if character.id == who)
-        if who not in story.sheets:
-            picture = _supplied(story, character.name) or _supplied(story, character.category)
-            story = story.with_sheets(
-                Sheet(id=who, subject=who, kind="character", picture=picture, supplied=bool(picture))
-            )
-        sheet = next(sheet for sheet in story.sheets.values() if sheet.subject == who and sheet.wording is None)
-        sheet = await self._complete(story, sheet)
-        self.decide(
-            story.with_sheets(sheet), f"{character.name} is {looks.describe(sheet.look, '') if sheet.look else ''}."
-        )
+    async def _dress(self, story: Story, sheet_id: str) -> None:
+        if sheet_id not in story.sheets and (who := story.character(sheet_id)):
+            new = Sheet(id=who.id, subject=who.id, kind="character", category=who.category, description=who.description)
+            story = story.with_sheets(_first_sheet(story, new, who.name, who.category))
+        sheet = await self._complete(story, story.sheets[sheet_id])
+        looks_like = looks.describe(sheet.look or Look(noun=sheet.category), "")
+        self.decide(story.with_sheets(sheet), f"The look of {story.name(sheet.subject)}: {looks_like}.")
 
     async def _complete(self, story: Story, sheet: Sheet) -> Sheet:
-        """Fills what a character's look leaves open, and words it for the image model."""
-        who = next(character for character in story.characters if character.id == sheet.subject)
-        look = sheet.look or looks.read_look(who.category, who.description)
+        """Fills what a look leaves open, and words it for the image model."""
+        look = sheet.look or looks.read_look(sheet.category, sheet.description)
+        if sheet.kind == "prop":
+            prop = WordProp(look=look, description=sheet.description, mark=sheet.mark)
+            return sheet.but(look=look, wording=await self.call(catalogue.WORD_PROP, prop))
         # Traits invented for a character who came as a picture would contradict the picture.
         if not sheet.supplied:
-            tops = [
-                other.look.trait("top") for other in story.sheets.values() if other.look and other.subject != who.id
-            ]
-            taken = tuple(top.colour for top in tops if top)
+            others = [story.sheets.get(story.main(who.id)) for who in story.characters if who.id != sheet.subject]
+            tops = [other.look.trait("top") for other in others if other and other.look]
             request = DesignLook(
-                name=who.name, description=who.description, look=look, taken=taken, seed=self.seed(who.id)
+                name=story.name(sheet.subject),
+                description=sheet.description,
+                look=look,
+                taken=tuple(top.colour for top in tops if top),
+                seed=self.seed(sheet.subject, *[sheet.take] * bool(sheet.take)),
             )
             look = await self.call(catalogue.DESIGN_LOOK, request)
-        wording = await self.call(
-            catalogue.WORD_CHARACTER,
-            WordCharacter(look=look, category=who.category, description=who.description, mark=sheet.mark),
-        )
-        return sheet.but(look=look, wording=wording)
+        words = WordCharacter(look=look, category=sheet.category, description=sheet.description, mark=sheet.mark)
+        return sheet.but(look=look, wording=await self.call(catalogue.WORD_CHARACTER, words))
 
     async def _stage(self, story: Story, panel: Panel) -> None:
-        earlier = story.panels[: story.number(panel.id) - 1]
-        previous = earlier[-1] if earlier else None
-        story, panel = await self._set_scene(story, panel, previous)
+        previous = story.before(panel)
+        story, panel = await self._set_scene(story, panel, lookup(panel.picture, lexicon.LIGHTS), None)
         request = ReadPage(
             page=panel.picture,
             caption=panel.text,
@@ -98,22 +93,59 @@ class Splitter(Agent):
             previous_cast=tuple(story.cast_of(previous)) if previous else (),
             seed=self.seed(panel.id),
         )
-        deeds = (await self.call(catalogue.READ_PAGE, request)).deeds
-        crowd = [f"{story.name(deed.who)} (a panel holds {MOST_ON_STAGE} characters)" for deed in deeds[MOST_ON_STAGE:]]
-        story, panel = await self._cast(story, panel, deeds[:MOST_ON_STAGE], earlier)
-        panel = panel.but(
-            shot=choose_shot(story, panel, previous),
-            angle=lookup(panel.picture, lexicon.ANGLES) or "eye level",
-            undrawn=(*panel.undrawn, *crowd),
+        deeds, room = (
+            (await self.call(catalogue.READ_PAGE, request)).deeds,
+            limits.CAST if panel.own else limits.ON_STAGE,
         )
-        story = story.with_panels(panel)
-        used = {one.scene for one in story.panels}
-        story = story.but(scenes=tuple(scene for scene in story.scenes if scene.id in used))
+        crowd = [f"{story.name(deed.who)} (a panel holds {room} characters)" for deed in deeds[room:]]
+        story, panel = await self._cast(story, panel, deeds[:room])
+        panel = panel.but(
+            shot=lookup(panel.picture, lexicon.SHOTS)
+            or ("medium" if panel.own else choose_shot(story, panel, previous)),
+            angle=lookup(panel.picture, lexicon.ANGLES) or "eye level",
+            undrawn=() if panel.own else (*panel.undrawn, *crowd),
+        )
+        self._announce(story, panel)
+
+    async def _restage(self, story: Story, panel: Panel) -> None:
+        """Finds the scene and the poses that a change has left open."""
+        if panel.plate is None:
+            story, panel = await self._set_scene(story, panel, None, panel.light)
+        for appearance in [a for a in panel.appearances if a.pose is None]:
+            held = story.sheets.get(appearance.holding or "")
+            action = f"holding {rewording.with_article(held.words.label)}" if held else appearance.action
+            thing = held.words.label if held else None
+            deed = Deed(
+                who=appearance.subject,
+                words=action,
+                action=action,
+                mood=appearance.mood,
+                thing=thing,
+                puts_on=None,
+                takes_off=None,
+            )
+            worded = await self._word(story, action, (deed,), {deed.who: appearance.sheet}, "")
+            [pose] = worded.poses
+            story, holding = (
+                await self._prop(story, pose.holding, worded)
+                if pose.holding and not held
+                else (story, appearance.holding)
+            )
+            posed = appearance.but(pose=pose.words, holding=holding if pose.holding else None)
+            panel = panel.with_appearance(posed).but(undrawn=tuple(dict.fromkeys(panel.undrawn + worded.undrawn)))
+        self._announce(story, panel)
+
+    def _announce(self, story: Story, panel: Panel) -> None:
+        story = story.with_panels(panel).with_scenes_in_order()
         prompts = Prompts(story, self.profile)
         lines = [prompts.in_scene(panel, a).text for a in panel.appearances] or [prompts.scene(panel).text]
         self.decide(story, f"Panel {story.number(panel.id)}, {panel.shot}, in {panel.scene}: {' | '.join(lines)}")
 
-    async def _set_scene(self, story: Story, panel: Panel, previous: Panel | None) -> tuple[Story, Panel]:
+    async def _set_scene(
+        self, story: Story, panel: Panel, said: Light | None, had: Light | None
+    ) -> tuple[Story, Panel]:
+        """`said` is a light that the page names, and `had` the one that the panel keeps unless the place names one."""
+        previous = story.before(panel)
         # A story that opens in "room" opens in the first place that it does name.
         named = (one.location for one in story.panels if not lexicon.is_vague(one.location))
         location = next(named, panel.picture) if not previous and lexicon.is_vague(panel.location) else panel.location
@@ -124,29 +156,32 @@ class Splitter(Agent):
             seed=self.seed(panel.id),
         )
         scene_id = (await self.call(catalogue.PLACE_PAGE, request)).scene
-        light = lookup(panel.picture, lexicon.LIGHTS) or lookup(location, lexicon.LIGHTS)
+        light = said or lookup(location, lexicon.LIGHTS) or had
         if scene_id is None:
-            scene = Scene(id=new_id("scene", _taken(story)), description=location, light=light or "day")
-            picture = _supplied(story, location)
-            plate = Sheet(id=scene.id, subject=scene.id, kind="scene", picture=picture, supplied=bool(picture))
+            scene = Scene(id=story.fresh_id("scene"), description=location, light=light or "day")
+            plate = Sheet(id=scene.id, subject=scene.id, kind="scene", description=location, light=scene.light)
             wording = await self.call(catalogue.WORD_PLACE, WordPlace(description=location, mark=plate.mark))
-            story, scene_id = story.but(scenes=(*story.scenes, scene)).with_sheets(plate.but(wording=wording)), scene.id
+            story = story.with_sheets(_first_sheet(story, plate.but(wording=wording), location))
+            story, scene_id = story.but(scenes=(*story.scenes, scene)), scene.id
         lasting = previous.light if previous and previous.scene == scene_id else story.scene(scene_id).light
-        return story, panel.but(scene=scene_id, light=light or lasting)
+        panel = panel.but(scene=scene_id, plate=story.main(scene_id), light=light or lasting)
+        return (story, panel) if story.to_survey else lit(story, panel)
 
-    async def _cast(
-        self, story: Story, panel: Panel, deeds: tuple[Deed, ...], earlier: tuple[Panel, ...]
-    ) -> tuple[Story, Panel]:
-        labels = {sheet.id: sheet.wording.label for sheet in story.sheets.values() if sheet.wording}
-        accounted = " ".join([panel.location, *(f"{who.name} {who.category}" for who in story.characters)])
-        request = WordPage(
-            page=panel.picture, deeds=deeds, labels={d.who: labels[d.who] for d in deeds}, accounted=accounted
+    async def _word(
+        self, story: Story, page: str, deeds: tuple[Deed, ...], sheets: dict[str, str], place: str
+    ) -> Poses:
+        accounted = " ".join([place, *(f"{who.name} {who.category}" for who in story.characters)])
+        labels = {who: story.sheets[sheet].words.label for who, sheet in sheets.items()}
+        return await self.call(
+            catalogue.WORD_PAGE, WordPage(page=page, deeds=deeds, labels=labels, accounted=accounted)
         )
-        worded = await self.call(catalogue.WORD_PAGE, request)
-        cast = []
+
+    async def _cast(self, story: Story, panel: Panel, deeds: tuple[Deed, ...]) -> tuple[Story, Panel]:
+        worn = {deed.who: story.worn(deed.who, panel) for deed in deeds}
+        worded, cast = await self._word(story, panel.picture, deeds, worn, panel.location), []
         for deed, pose in zip(deeds, worded.poses, strict=True):
-            story, sheet = await self._costume(story, deed, earlier)
-            story, held = self._prop(story, pose.holding) if pose.holding else (story, None)
+            story, sheet = await self._costume(story, deed, story.sheets[worn[deed.who]])
+            story, held = await self._prop(story, pose.holding, worded) if pose.holding else (story, None)
             cast.append(
                 Appearance(
                     subject=deed.who, sheet=sheet, action=deed.action, pose=pose.words, mood=deed.mood, holding=held
@@ -155,32 +190,29 @@ class Splitter(Agent):
         # Characters keep their sides from panel to panel, as they do on film.
         cast.sort(key=lambda appearance: [who.id for who in story.characters].index(appearance.subject))
         if worded.standing_prop:
-            story, prop = self._prop(story, worded.standing_prop)
-            cast.insert(1, Appearance(subject=prop, sheet=prop))
+            story, prop = await self._prop(story, worded.standing_prop, worded)
+            cast.insert(1, Appearance(subject=story.sheets[prop].subject, sheet=prop))
         return story, panel.but(cast=tuple(cast), undrawn=worded.undrawn)
 
-    async def _costume(self, story: Story, deed: Deed, earlier: tuple[Panel, ...]) -> tuple[Story, str]:
+    async def _costume(self, story: Story, deed: Deed, sheet: Sheet) -> tuple[Story, str]:
         """A change that the story intends gets a sheet of its own, so the Auditor holds later panels to that."""
-        worn = [a.sheet for panel in earlier for a in panel.appearances if a.subject == deed.who]
-        sheet = story.sheets[worn[-1] if worn else deed.who]
-        look = sheet.look
-        if look and deed.takes_off:
-            look = look.without(deed.takes_off.part)
-        if look and deed.puts_on:
-            look = look.wearing(deed.puts_on)
-        # The user's own picture cannot be redrawn in other clothes.
-        if sheet.supplied or look is None or sheet.look is None or set(look.traits) == set(sheet.look.traits):
+        before = look = sheet.look or Look(noun=sheet.category)
+        description = sheet.description
+        for trait, off in ((deed.takes_off, True), (deed.puts_on, False)):
+            if trait:
+                look = look.shedding(trait) if off else look.wearing(trait)
+                description = rewording.redressed(description, look, trait, off)
+        if story.to_survey or set(look.traits) == set(before.traits):
             return story, sheet.id
-        changed = Sheet(id=new_id(deed.who, _taken(story)), subject=deed.who, kind="character", look=look)
-        return story.with_sheets(await self._complete(story, changed)), changed.id
+        changed = story.successor(sheet, tuple(filter(None, (deed.takes_off, deed.puts_on))))
+        changed = await self._complete(story, changed.but(look=look, description=description))
+        return story.with_sheets(changed), changed.id
 
-    def _prop(self, story: Story, noun: str) -> tuple[Story, str]:
-        for sheet in story.sheets.values():
-            if sheet.kind == "prop" and sheet.wording and sheet.wording.label == noun:
+    async def _prop(self, story: Story, label: str, worded: Poses) -> tuple[Story, str]:
+        for sheet in (story.sheets[story.main(prop)] for prop in story.props()):
+            if sheet.words.label == label:
                 return story, sheet.id
-        prop, picture = new_id(noun, _taken(story)), _supplied(story, noun)
-        sheet = Sheet(id=prop, subject=prop, kind="prop", picture=picture, supplied=bool(picture))
-        height = 0.8 if first(noun, lexicon.LARGE_THINGS) else 0.45
-        return story.with_sheets(
-            sheet.but(wording=Wording(label=noun, text=f"a {sheet.mark} {noun}", height=height))
-        ), prop
+        prop, called = story.fresh_id(label), worded.called.get(label, label)
+        sheet = Sheet(id=prop, subject=prop, kind="prop", category=called, description=rewording.with_article(called))
+        sheet = _first_sheet(story, sheet, called, label).but(look=Look(noun=label))
+        return story.with_sheets(await self._complete(story, sheet)), prop

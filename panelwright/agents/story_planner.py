@@ -1,6 +1,7 @@
 from panelwright.agents.base import Agent
 from panelwright.agents.turns import Assignment
-from panelwright.memory.story import Character, Panel, Story, new_id
+from panelwright.memory.panels import Panel
+from panelwright.memory.story import Character, Story, new_id
 from panelwright.tools.catalogue import REVISE_PAGES, WRITE_PAGES, WRITE_PREMISE
 from panelwright.tools.language import writing
 
@@ -29,14 +30,16 @@ class StoryPlanner(Agent):
         await {"premise": self._invent, "pages": self._write, "revise": self._revise}[assignment.task](self.story)
 
     async def _invent(self, story: Story) -> None:
+        known = {who.name: who.category for who in story.characters}
         request = writing.WritePremise(
-            idea=story.brief.idea, names=tuple(story.brief.references), seed=self.seed("premise")
+            idea=story.brief.idea, names=tuple(story.brief.references), known=known, seed=self.seed("premise")
         )
         premise = await self.call(WRITE_PREMISE, request)
-        cast: dict[str, Character] = {}
-        for role in {role.name: role for role in premise.cast}.values():
-            character = Character(id=new_id(role.name, cast), **role.model_dump())
-            cast[character.id] = character
+        cast = {who.id: who for who in story.characters}
+        for role in premise.cast:
+            if all(role.name.casefold() != who.name.casefold() for who in cast.values()):
+                character = Character(id=new_id(role.name, [*cast, *story.sheets]), **role.model_dump())
+                cast[character.id] = character
         story = story.but(
             title=premise.title, problem=premise.problem, ending=premise.ending, characters=tuple(cast.values())
         )

@@ -1,10 +1,13 @@
 """Whose turn it is. It follows from the stored story alone, so a resumed run takes the same turns."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
+from panelwright.agents.prompts import Prompts
 from panelwright.configs.profile import Profile
-from panelwright.memory.graph import sheets_in_use
+from panelwright.memory.graph import sheets_in_use, sheets_of, sheets_wanted
+from panelwright.memory.sheets import Concept, Sheet
 from panelwright.memory.story import Gate, Story
 from panelwright.values import Value
 
@@ -19,8 +22,8 @@ AgentName = Literal[
     "consistency_director",
 ]
 Task = Literal[
-    "feedback", "premise", "pages", "revise", "style", "look", "stage", "sheet", "learn", "draw", "polish", "edit",
-    "audit", "repair", "verdict",
+    "feedback", "premise", "pages", "revise", "style", "look", "stage", "restage", "survey", "learn style", "sheet",
+    "learn", "draw", "erase", "retouch", "edit", "compose", "repaint", "polish", "audit", "repair", "verdict",
 ]  # fmt: skip
 PANELS_AT_ONCE = 3
 CELLS_AT_ONCE = 11
@@ -30,9 +33,17 @@ class Assignment(Value):
     agent: AgentName
     task: Task
     ids: tuple[str, ...] = ()
+    """The panels to work on."""
+    sheet: str = ""
+    """The sheet to work on, or whose figures in those panels to."""
 
 
-def _writing(story: Story) -> Iterator[Assignment]:
+def _in_batches(turn: Assignment, ids: Sequence[str], size: int) -> Iterator[Assignment]:
+    return (turn.but(ids=tuple(ids[start : start + size])) for start in range(0, len(ids), size))
+
+
+def writing(story: Story) -> Iterator[Assignment]:
+    """The work that must be done before the story's cast, scenes and panels can be spoken of."""
     if not story.title:
         yield Assignment(agent="story_planner", task="premise")
     if not story.planned:
@@ -41,34 +52,73 @@ def _writing(story: Story) -> Iterator[Assignment]:
         yield Assignment(agent="story_planner", task="revise", ids=revision.panels)
     if story.style is None:
         yield Assignment(agent="splitter", task="style")
-    for character in story.characters:
-        own = [sheet for sheet in story.sheets.values() if sheet.subject == character.id]
-        if not own or any(sheet.wording is None for sheet in own):
-            yield Assignment(agent="splitter", task="look", ids=(character.id,))
+    unworded = [sheet.id for sheet in story.sheets.values() if sheet.wording is None]
+    for sheet in [who.id for who in story.characters if story.main(who.id) not in story.sheets] + unworded:
+        yield Assignment(agent="splitter", task="look", sheet=sheet)
     for panel in story.panels:
         if panel.cast is None:
             yield Assignment(agent="splitter", task="stage", ids=(panel.id,))
+        elif panel.plate is None or any(a.pose is None for a in panel.cast):
+            yield Assignment(agent="splitter", task="restage", ids=(panel.id,))
+    if story.to_survey:
+        yield Assignment(agent="concept_trainer", task="survey")
 
 
-def _drawing(story: Story, profile: Profile, weights: str) -> Iterator[Assignment | Gate]:
-    in_use = sheets_in_use(story)
-    cast = {character.id for character in story.characters}
-    for sheet in story.sheets.values():
-        if sheet.picture is None and (sheet in in_use or sheet.id in cast):
-            yield Assignment(agent="concept_trainer", task="sheet", ids=(sheet.id,))
-    if "sheets" in story.gates:
-        yield "sheets"
-    for sheet in in_use if profile.concepts.enabled else ():
-        if sheet.concept is None or (weights and sheet.concept.weights != weights):
-            yield Assignment(agent="concept_trainer", task="learn", ids=(sheet.id,))
+def _unlearned(concept: Concept | None, weights: str) -> bool:
+    return concept is None or not concept.fits(weights)
+
+
+def _learning(sheet: Sheet, profile: Profile, weights: str) -> Iterator[Assignment]:
+    if profile.concepts.enabled and _unlearned(sheet.concept, weights):
+        yield Assignment(agent="concept_trainer", task="learn", sheet=sheet.id)
+
+
+def _sheets(story: Story, profile: Profile, weights: str) -> Iterator[Assignment]:
+    for sheet in sheets_wanted(story):
+        if sheet.picture is None:
+            # A whole picture is redrawn from its words, and where they do not suffice, from the old one's concept.
+            if sheet.base and not sheet.base.traits and not Prompts(story, profile).describes(sheet):
+                yield from _learning(story.sheets[sheet.base.sheet], profile, weights)
+            yield Assignment(agent="concept_trainer", task="sheet", sheet=sheet.id)
+
+
+def _needing_concepts(story: Story, profile: Profile) -> set[str]:
+    """A concept is learned only once something is to be drawn with it."""
+    prompts, needed = Prompts(story, profile), set()
+    for panel in story.panels:
+        if panel.image is None or panel.to_compose or panel.id in story.loop.to_repair:
+            needed.update(sheets_of(panel))
+        elif "repaint" in panel.owed:
+            needed.update(one for one in sheets_of(panel) if not prompts.describes(story.sheets[one]))
+        needed.update(a.sheet for a in panel.appearances if a.pending in ("edit", "polish"))
+    return needed
+
+
+def _in_grids(story: Story, task: Literal["edit", "polish"]) -> Iterator[Assignment]:
+    alike = defaultdict(list)
+    for panel in story.panels:
+        for appearance in panel.appearances:
+            if appearance.pending == task:
+                alike[appearance.sheet, appearance.was, appearance.changed].append(panel.id)
+    for (sheet, *_), ids in alike.items():
+        yield from _in_batches(Assignment(agent="grid_editor", task=task, sheet=sheet), ids, CELLS_AT_ONCE)
+
+
+def _drawing(story: Story) -> Iterator[Assignment]:
     blank = [panel.id for panel in story.panels if panel.image is None]
-    for start in range(0, len(blank), PANELS_AT_ONCE):
-        yield Assignment(agent="merge_renderer", task="draw", ids=tuple(blank[start : start + PANELS_AT_ONCE]))
-    for sheet in in_use:
-        for task in ("edit", "polish"):
-            owed = [p.id for p in story.panels for a in p.appearances if a.sheet == sheet.id and a.pending == task]
-            for start in range(0, len(owed), CELLS_AT_ONCE):
-                yield Assignment(agent="grid_editor", task=task, ids=(sheet.id, *owed[start : start + CELLS_AT_ONCE]))
+    yield from _in_batches(Assignment(agent="merge_renderer", task="draw"), blank, PANELS_AT_ONCE)
+    for panel in story.panels:
+        if any(appearance.pending == "erase" for appearance in panel.appearances):
+            yield Assignment(agent="grid_editor", task="erase", ids=(panel.id,))
+    yield from _in_grids(story, "edit")
+    to_compose = [panel.id for panel in story.panels if panel.to_compose]
+    yield from _in_batches(Assignment(agent="merge_renderer", task="compose"), to_compose, PANELS_AT_ONCE)
+    to_repaint = [panel.id for panel in story.panels if "repaint" in panel.owed]
+    yield from _in_batches(Assignment(agent="grid_editor", task="repaint"), to_repaint, PANELS_AT_ONCE)
+    for panel in story.panels:
+        if panel.retouchings:
+            yield Assignment(agent="grid_editor", task="retouch", ids=(panel.id,))
+    yield from _in_grids(story, "polish")
 
 
 def agenda(story: Story, profile: Profile, weights: str = "") -> Iterator[Assignment | Gate]:
@@ -76,10 +126,19 @@ def agenda(story: Story, profile: Profile, weights: str = "") -> Iterator[Assign
 
     `weights` is the hash of the image model, if it is loaded: concepts learned against another are learned again.
     """
-    yield from _writing(story)
+    yield from writing(story)
     if "plan" in story.gates:
         yield "plan"
-    yield from _drawing(story, profile, weights)
+    if story.brief.style_picture and _unlearned(story.style_concept, weights):
+        yield Assignment(agent="concept_trainer", task="learn style")
+    yield from _sheets(story, profile, weights)
+    if "sheets" in story.gates:
+        yield "sheets"
+    needed = _needing_concepts(story, profile)
+    for sheet in sheets_in_use(story):
+        if sheet.id in needed or (sheet.concept and not sheet.concept.fits(weights)):
+            yield from _learning(sheet, profile, weights)
+    yield from _drawing(story)
     for panel_id in story.loop.to_repair:
         yield Assignment(agent="repairer", task="repair", ids=(panel_id,))
     if unchecked := tuple(panel.id for panel in story.panels if panel.audit is None):

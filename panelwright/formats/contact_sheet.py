@@ -1,4 +1,4 @@
-"""The whole storyboard on one picture: title, sheets, and captioned panels."""
+"""The whole storyboard on one picture: title, captioned panels, takes to choose from, and sheets."""
 
 import io
 import math
@@ -37,6 +37,10 @@ def contact_sheet(story: Story, read: Callable[[File], bytes]) -> Image.Image:
     width, height = GAP + columns * (CELL + GAP), round(CELL / story.brief.aspect)
     title = _wrap(story.title, width - 2 * GAP, heading)
     sheets = sorted((sheet for sheet in sheets_in_use(story) if sheet.picture), key=lambda sheet: sheet.kind)
+    thumbs = [
+        (f"panel {n}, take {k}", take.image) for n, p in enumerate(story.panels, 1) for k, take in enumerate(p.takes, 1)
+    ]
+    thumbs += [(story.name(sheet.subject), sheet.picture or "") for sheet in sheets]
     across = (width - GAP) // (THUMB + GAP // 2)
     captions = [
         [(line, INK) for line in _wrap(f"{number}. {panel.text}", CELL, body)]
@@ -46,7 +50,7 @@ def contact_sheet(story: Story, read: Callable[[File], bytes]) -> Image.Image:
     rows = [height + GAP + LINE * max(map(len, captions[i : i + columns])) for i in range(0, len(captions), columns)]
     panels_top = GAP + 46 * len(title) + GAP // 2
     sheets_top = panels_top + sum(rows) + GAP // 2
-    page = Image.new("RGB", (width, sheets_top + math.ceil(len(sheets) / across) * (THUMB + GAP + 8) + GAP // 2), PAPER)
+    page = Image.new("RGB", (width, sheets_top + math.ceil(len(thumbs) / across) * (THUMB + GAP + 8) + GAP // 2), PAPER)
     draw = ImageDraw.Draw(page)
 
     def place(name: File | None, x: int, y: int, size: tuple[int, int]) -> None:
@@ -60,8 +64,8 @@ def contact_sheet(story: Story, read: Callable[[File], bytes]) -> Image.Image:
         place(panel.image, x, y, (CELL, height))
         for row, (line, colour) in enumerate(caption):
             draw.text((x, y + height + 8 + row * LINE), line, colour, body)
-    for index, sheet in enumerate(sheets):
+    for index, (label, picture) in enumerate(thumbs):
         x, y = GAP + index % across * (THUMB + GAP // 2), sheets_top + index // across * (THUMB + GAP + 8)
-        place(sheet.picture, x, y, (THUMB, THUMB))
-        draw.text((x, y + THUMB + 5), _wrap(story.name(sheet.subject), THUMB, small)[0], FAINT, small)
+        place(picture, x, y, (THUMB, THUMB))
+        draw.text((x, y + THUMB + 5), _wrap(label, THUMB, small)[0], FAINT, small)
     return page

@@ -13,7 +13,8 @@ from pydantic import BaseModel, Field, StringConstraints, ValidationError, model
 
 from panelwright import limits
 from panelwright.errors import Mistake
-from panelwright.memory.story import Character, Panel, new_id
+from panelwright.memory.panels import Panel
+from panelwright.memory.story import Character, new_id
 from panelwright.tools.language.mentions import Member, strangers
 
 Text = Annotated[str, StringConstraints(max_length=limits.TEXT)]

@@ -28,6 +28,10 @@ def summary(story: Story, status: Status) -> Iterator[str]:
         yield f"  Scene {number}: {scene.description}"
     for number, panel in enumerate(story.panels, 1):
         yield f"  {number}. {panel.text}" + " (locked)" * panel.locked
+        yield from (
+            f"     take {n}: {take.image}" + " (shown)" * (take.image == panel.image)
+            for n, take in enumerate(panel.takes, 1)
+        )
     if notes := undrawn(story):
         yield "The image model could not draw:"
         yield from (f"  {note}" for note in notes)

@@ -2,16 +2,21 @@
 
 import networkx as nx
 
-from panelwright.memory.story import Panel, Sheet, Story
+from panelwright.memory.panels import Panel
+from panelwright.memory.sheets import Sheet
+from panelwright.memory.story import Story
+
+
+def sheets_of(panel: Panel) -> list[str]:
+    used = [panel.plate, *(sheet for a in panel.appearances for sheet in (a.sheet, a.holding))]
+    return [sheet for sheet in used if sheet]
 
 
 def graph(story: Story) -> "nx.DiGraph[tuple[str, str]]":
     """Edges run from a character, prop or scene to its sheets, and from a sheet to the panels drawn from it."""
     edges: nx.DiGraph[tuple[str, str]] = nx.DiGraph()
     edges.add_edges_from((("subject", sheet.subject), ("sheet", sheet.id)) for sheet in story.sheets.values())
-    for panel in story.panels:
-        used = [panel.scene, *(sheet for a in panel.appearances for sheet in (a.sheet, a.holding))]
-        edges.add_edges_from((("sheet", sheet), ("panel", panel.id)) for sheet in used if sheet)
+    edges.add_edges_from((("sheet", sheet), ("panel", p.id)) for p in story.panels for sheet in sheets_of(p))
     return edges
 
 
@@ -26,3 +31,12 @@ def sheets_in_use(story: Story) -> list[Sheet]:
     return [
         s for s in story.sheets.values() if edges.out_degree(("sheet", s.id)) > (s.kind == "prop" and not s.supplied)
     ]
+
+
+def sheets_wanted(story: Story) -> list[Sheet]:
+    """Those in use, each character's own, and those that any of them is yet to be made from; bases first."""
+    wanted = {sheet.id for sheet in sheets_in_use(story)} | {story.main(who.id) for who in story.characters}
+    for sheet in reversed(story.sheets.values()):
+        if sheet.id in wanted and sheet.base and not sheet.picture:
+            wanted.add(sheet.base.sheet)
+    return [sheet for sheet in story.sheets.values() if sheet.id in wanted]

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from panelwright.changes import Change
 from panelwright.values import File, Value
 
 
@@ -33,3 +34,5 @@ class Origin(Value):
 class Feedback(Value):
     id: int
     text: str
+    changes: tuple[Change, ...] | None = None
+    """Given by a caller who needs no words understood."""

@@ -5,26 +5,29 @@ import os
 import sqlite3
 import tempfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 import filelock
 
+from panelwright.changes import Change
 from panelwright.errors import Busy, Mistake, RunFailed
+from panelwright.memory.migrations import FORMAT, STEPS, migrate
 from panelwright.memory.records import Entry, Feedback, Origin
 from panelwright.memory.story import Status, Story
-from panelwright.memory.view import FORMAT, storyboard
+from panelwright.memory.view import storyboard
 from panelwright.values import File, file_name
 
+Files = Iterable[tuple[File, bytes]]
 DATABASE = "project.sqlite"
 SCHEMA = f"""
 CREATE TABLE revisions (id INTEGER PRIMARY KEY, undo_to INTEGER REFERENCES revisions, note TEXT, story BLOB NOT NULL);
 CREATE TABLE calls (key TEXT PRIMARY KEY, result TEXT NOT NULL);
 CREATE TABLE origins (file TEXT PRIMARY KEY, origin TEXT NOT NULL);
 CREATE TABLE transcript (id INTEGER PRIMARY KEY, entry TEXT NOT NULL);
-CREATE TABLE inbox (id INTEGER PRIMARY KEY, text TEXT NOT NULL, read INTEGER NOT NULL DEFAULT 0);
+CREATE TABLE inbox (id INTEGER PRIMARY KEY, text TEXT NOT NULL, read INTEGER NOT NULL DEFAULT 0, changes TEXT);
 CREATE TABLE run (status TEXT NOT NULL);
 INSERT INTO run VALUES ('running');
 PRAGMA user_version = {FORMAT};
@@ -52,8 +55,11 @@ class Store:
         self._cached: tuple[int, Story] | None = None
         if not (folder / DATABASE).is_file():
             raise Mistake(f"{folder} holds no project. Start one with: panelwright new")
-        [(version,)] = self._query("PRAGMA user_version")
-        if version != FORMAT:
+        [(version,)] = self.query("PRAGMA user_version")
+        if version in STEPS:
+            with self.writing(), self._transaction() as database:
+                migrate(database)
+        elif version != FORMAT:
             raise Mistake(f"{folder} has format {version}, and this Panelwright reads format {FORMAT}. Upgrade it.")
 
     @staticmethod
@@ -64,21 +70,28 @@ class Store:
             raise Mistake(f"{folder} is not an empty folder. Choose another --out.")
 
     @classmethod
-    def create(cls, folder: Path, story: Story, files: dict[File, bytes], entries: Iterable[Entry] = ()) -> "Store":
-        """The database appears whole or not at all."""
+    def create(cls, folder: Path, story: Story, files: Files, entries: Iterable[Entry] = ()) -> "Store":
+        with closing(sqlite3.connect(":memory:")) as database:
+            database.executescript(SCHEMA)
+            database.execute("INSERT INTO revisions (story) VALUES (?)", [_pack(story)])
+            return cls.found(folder, database, files, entries)
+
+    @classmethod
+    def found(cls, folder: Path, database: sqlite3.Connection, files: Files, entries: Iterable[Entry]) -> "Store":
+        """Writes a project out from a database in memory, which appears whole or not at all."""
         cls.check_vacant(folder)
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise Mistake(f"Cannot make the folder {folder}: {error.strerror}. Choose another --out.") from None
-        with _lock(folder), closing(sqlite3.connect(":memory:")) as database:
+        with _lock(folder):
             if (folder / DATABASE).exists():
                 cls.check_vacant(folder)
-            database.executescript(SCHEMA)
-            database.execute("INSERT INTO revisions (story) VALUES (?)", [_pack(story)])
-            database.executemany("INSERT INTO transcript (entry) VALUES (?)", [[e.model_dump_json()] for e in entries])
+            for entry in entries:
+                cls._record(database, entry, None)
             database.commit()
-            for name, data in files.items():
+            database.execute("VACUUM")
+            for name, data in files:
                 write_atomically(folder / name, data)
             write_atomically(folder / DATABASE, database.serialize())
             store = cls(folder)
@@ -101,19 +114,19 @@ class Store:
                 f"Cannot use {self.folder / DATABASE}: {error}. Check the disk, or restore a copy."
             ) from error
 
-    def _query(self, sql: str, *values: object) -> list[Any]:
+    def query(self, sql: str, *values: object) -> list[Any]:
         with self._transaction() as database:
             return database.execute(sql, values).fetchall()
 
-    def _revision(self, revision: int) -> Story:
-        [(packed,)] = self._query("SELECT story FROM revisions WHERE id = ?", revision)
+    def revision(self, revision: int) -> Story:
+        [(packed,)] = self.query("SELECT story FROM revisions WHERE id = ?", revision)
         return Story.model_validate_json(zlib.decompress(packed))
 
     @property
     def story(self) -> Story:
-        [(head,)] = self._query("SELECT max(id) FROM revisions")
+        [(head,)] = self.query("SELECT max(id) FROM revisions")
         if self._cached is None or self._cached[0] != head:
-            self._cached = head, self._revision(head)
+            self._cached = head, self.revision(head)
         return self._cached[1]
 
     def commit(
@@ -130,9 +143,9 @@ class Store:
             self._record(database, entry, answers)
         self.publish()
 
-    def undo(self) -> str:
+    def undo(self, answers: Feedback | None = None) -> str:
         """Goes back to before the user's last change, as a new revision, and returns that change's name."""
-        [(target, note)] = self._query("SELECT undo_to, note FROM revisions ORDER BY id DESC LIMIT 1")
+        [(target, note)] = self.query("SELECT undo_to, note FROM revisions ORDER BY id DESC LIMIT 1")
         if target is None:
             raise Mistake("There is no change to undo.")
         with self._transaction() as database:
@@ -140,16 +153,16 @@ class Store:
                 "INSERT INTO revisions (undo_to, note, story) SELECT undo_to, note, story FROM revisions WHERE id = ?",
                 [target],
             )
-            self._record(database, Entry(agent="user", kind="decision", text=f"Undid: {note}"), None)
+            self._record(database, Entry(agent="user", kind="decision", text=f"Undid: {note}"), answers)
         return str(note)
 
     @property
     def status(self) -> Status:
-        status: Status = self._query("SELECT status FROM run")[0][0]
+        status: Status = self.query("SELECT status FROM run")[0][0]
         return status
 
     def set_status(self, status: Status) -> None:
-        self._query("UPDATE run SET status = ?", status)
+        self.query("UPDATE run SET status = ?", status)
         self.publish()
 
     def publish(self) -> None:
@@ -163,19 +176,26 @@ class Store:
             raise RunFailed(f"{path} is missing or damaged. Restore it from a copy of the project.")
         return data
 
+    def keep(self, files: Files) -> None:
+        for name, data in files:
+            write_atomically(self.folder / name, data)
+
+    def copy_to(self, other: sqlite3.Connection) -> None:
+        with self._transaction() as database:
+            database.backup(other)
+
     def recall(self, key: str) -> str | None:
-        return next((result for (result,) in self._query("SELECT result FROM calls WHERE key = ?", key)), None)
+        return next((result for (result,) in self.query("SELECT result FROM calls WHERE key = ?", key)), None)
 
     def checkpoint(self, key: str, result: str, files: dict[File, bytes]) -> None:
-        for name, data in files.items():
-            write_atomically(self.folder / name, data)
-        self._query("INSERT OR IGNORE INTO calls VALUES (?, ?)", key, result)
+        self.keep(files.items())
+        self.query("INSERT OR IGNORE INTO calls VALUES (?, ?)", key, result)
 
     def trace(self, origin: Origin) -> None:
-        self._query("INSERT OR IGNORE INTO origins VALUES (?, ?)", origin.file, origin.model_dump_json())
+        self.query("INSERT OR IGNORE INTO origins VALUES (?, ?)", origin.file, origin.model_dump_json())
 
     def origin(self, name: File) -> Origin | None:
-        rows = self._query("SELECT origin FROM origins WHERE file = ?", name)
+        rows = self.query("SELECT origin FROM origins WHERE file = ?", name)
         return next((Origin.model_validate_json(origin) for (origin,) in rows), None)
 
     def record(self, entry: Entry, *, answers: Feedback | None = None) -> None:
@@ -189,19 +209,27 @@ class Store:
             database.execute("UPDATE inbox SET read = 1 WHERE id = ?", [answers.id])
 
     def transcript(self) -> list[Entry]:
-        return [
-            Entry.model_validate_json(entry) for (entry,) in self._query("SELECT entry FROM transcript ORDER BY id")
-        ]
+        return [Entry.model_validate_json(entry) for (entry,) in self.query("SELECT entry FROM transcript ORDER BY id")]
 
-    def post(self, text: str) -> None:
+    def post(self, text: str, changes: Sequence[Change] | None = None) -> None:
         """Anyone may leave feedback, with or without the lock."""
+        typed = changes and json.dumps([change.model_dump(mode="json") for change in changes])
         with self._transaction() as database:
-            database.execute("INSERT INTO inbox (text) VALUES (?)", [text])
+            database.execute("INSERT INTO inbox (text, changes) VALUES (?, ?)", [text, typed])
             self._record(database, Entry(agent="user", kind="feedback", text=text), None)
 
     def unread(self) -> list[Feedback]:
-        rows = self._query("SELECT id, text FROM inbox WHERE NOT read ORDER BY id")
-        return [Feedback(id=number, text=text) for number, text in rows]
+        rows = self.query("SELECT id, text, changes FROM inbox WHERE NOT read ORDER BY id")
+        return [Feedback(id=number, text=text, changes=json.loads(typed or "null")) for number, text, typed in rows]
+
+    def last_question(self) -> str | None:
+        """The user's words that got a question, if the story has heard nothing but an answer to it since."""
+        rows = self.query(
+            "SELECT entry FROM transcript WHERE json_extract(entry, '$.agent') = 'consistency_director' "
+            "AND json_extract(entry, '$.kind') IN ('question', 'decision') ORDER BY id DESC LIMIT 1"
+        )
+        last = next((Entry.model_validate_json(entry) for (entry,) in rows), None)
+        return last.inputs["text"] if last and last.inputs else None
 
 
 @contextmanager

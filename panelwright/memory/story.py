@@ -2,14 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from statistics import fmean
 from typing import Literal, Self
 
 from pydantic import Field
 
 from panelwright.configs.profile import Setup
-from panelwright.values import Angle, Box, Fault, File, Light, Look, Mood, Shot, Value, Wording
+from panelwright.memory.panels import Panel
+from panelwright.memory.sheets import Base, Concept, Reference, Sheet
+from panelwright.values import Fault, File, Light, Trait, Value, Wording
 
 Status = Literal["running", "waiting", "done", "failed", "cancelled"]
 Gate = Literal["plan", "sheets"]
@@ -25,31 +27,8 @@ class Brief(Value):
     aspect: float
     seed: int
     setup: Setup
-    references: dict[str, File] = Field(default_factory=dict)
-
-
-class Concept(Value):
-    file: File
-    weights: str
-    """The hash of the weights that it was learned against."""
-
-
-class Sheet(Value):
-    """The reference for one look of a character, for a prop, or for a place, whose sheet is called its plate."""
-
-    id: str
-    subject: str
-    kind: Literal["character", "prop", "scene"]
-    look: Look | None = None
-    wording: Wording | None = None
-    picture: File | None = None
-    supplied: bool = False
-    """The user's own picture, which is never redrawn."""
-    concept: Concept | None = None
-
-    @property
-    def mark(self) -> str:
-        return f"<{self.id}>"
+    references: dict[str, Reference] = Field(default_factory=dict)
+    style_picture: File | None = None
 
 
 class Character(Value):
@@ -65,70 +44,6 @@ class Scene(Value):
     light: Light
 
 
-class Appearance(Value):
-    subject: str
-    sheet: str
-    action: str = ""
-    pose: str = ""
-    """The action in the image model's words."""
-    mood: Mood = "happy"
-    holding: str | None = None
-    box: Box | None = None
-    pending: Literal["polish", "edit"] | None = None
-    """What the Grid Editor still owes it: the consistency pass, or a change of look."""
-
-
-class Audit(Value):
-    findings: tuple[Fault, ...]
-    mismatch: dict[str, float]
-    likeness: float
-
-    @property
-    def badness(self) -> tuple[int, int, float]:
-        """Orders two pictures of one panel: who is absent, who is at fault, and how far they are from their sheets."""
-        missing = sum(finding.kind == "missing" for finding in self.findings)
-        return missing, len({finding.subject for finding in self.findings}), round(sum(self.mismatch.values()), 2)
-
-
-class Attempt(Value):
-    round: int
-    method: Literal["edit", "redraw"]
-    scale: float
-    outcome: Literal["kept", "too subtle", "over-edited", "no better"]
-
-
-class Panel(Value):
-    id: str
-    text: str
-    picture: str
-    """What the picture should show, as the plan says it."""
-    location: str
-    scene: str | None = None
-    light: Light = "day"
-    shot: Shot = "medium"
-    angle: Angle = "eye level"
-    cast: tuple[Appearance, ...] | None = None
-    """Characters and standing props, from left to right. None until the Splitter has staged the panel."""
-    undrawn: tuple[str, ...] = ()
-    take: int = 0
-    locked: bool = False
-    image: File | None = None
-    audit: Audit | None = None
-    attempts: tuple[Attempt, ...] = ()
-
-    @property
-    def appearances(self) -> tuple[Appearance, ...]:
-        return self.cast or ()
-
-    @property
-    def findings(self) -> tuple[Fault, ...]:
-        return self.audit.findings if self.audit else ()
-
-    def blank(self) -> Self:
-        cast = self.cast and tuple(appearance.but(box=None, pending=None) for appearance in self.cast)
-        return self.but(image=None, audit=None, attempts=(), cast=cast)
-
-
 class Revision(Value):
     feedback: str
     panels: tuple[str, ...]
@@ -140,6 +55,15 @@ class Loop(Value):
     round: int = 0
     to_repair: tuple[str, ...] = ()
     closed: bool = False
+    scope: dict[str, tuple[str, ...]] | None = None
+    """After a change, the panels that it touched and whom in them (everyone, if none): nothing else is repaired."""
+
+    def findings(self, panel: Panel) -> list[Fault]:
+        """Those of a panel's findings that the loop may act on."""
+        if panel.locked or (self.scope is not None and panel.id not in self.scope):
+            return []
+        subjects = self.scope and self.scope[panel.id]
+        return [finding for finding in panel.findings if not subjects or finding.subject in subjects]
 
 
 class Story(Value):
@@ -152,7 +76,13 @@ class Story(Value):
     scenes: tuple[Scene, ...] = ()
     panels: tuple[Panel, ...] = ()
     sheets: dict[str, Sheet] = Field(default_factory=dict)
+    mains: dict[str, str] = Field(default_factory=dict)
+    """The sheet that stands for a subject, where that is no longer its first."""
     style: Wording | None = None
+    style_concept: Concept | None = None
+    inserted: int = 0
+    to_survey: bool = False
+    """Its panels came as pictures, from which the sheets have yet to be taken."""
     gates: tuple[Gate, ...] = ()
     """What the user still wants to review."""
     revisions: tuple[Revision, ...] = ()
@@ -172,8 +102,48 @@ class Story(Value):
     def name(self, subject: str) -> str:
         named = {character.id: character.name for character in self.characters}
         named |= {scene.id: f"scene {number}" for number, scene in enumerate(self.scenes, 1)}
-        wording = self.sheets[subject].wording if subject in self.sheets else None
-        return named.get(subject) or f"the {wording.label if wording else subject}"
+        return named.get(subject) or f"the {self.noun(subject)}"
+
+    def noun(self, subject: str) -> str:
+        """What the story calls a character's kind, or a prop."""
+        if character := self.character(subject):
+            return character.category
+        return self.sheets[self.main(subject)].category
+
+    def character(self, subject: str) -> Character | None:
+        return next((character for character in self.characters if character.id == subject), None)
+
+    def props(self) -> list[str]:
+        return list(dict.fromkeys(sheet.subject for sheet in self.sheets.values() if sheet.kind == "prop"))
+
+    def main(self, subject: str) -> str:
+        return self.mains.get(subject, subject)
+
+    def before(self, panel: Panel) -> Panel | None:
+        place = self.number(panel.id) - 1
+        return self.panels[place - 1] if place else None
+
+    def worn(self, subject: str, panel: Panel) -> str:
+        """The sheet that someone comes into a panel with. A locked panel may show one that the story has left."""
+        earlier = [one.appearance(subject) for one in self.panels[: self.number(panel.id) - 1] if not one.locked]
+        return next((appearance.sheet for appearance in reversed(earlier) if appearance), self.main(subject))
+
+    def plate(self, panel: Panel) -> Sheet:
+        return self.sheets[panel.plate or ""]
+
+    def where(self, panels: Iterable[Panel]) -> str:
+        """Such as "panels 2, 5"."""
+        numbers = [str(self.number(panel.id)) for panel in panels]
+        return f"panel{'s' * (len(numbers) > 1)} {', '.join(numbers)}" if numbers else "no panel"
+
+    def fresh_id(self, name: str) -> str:
+        return new_id(name, [*self.sheets, *(character.id for character in self.characters), "style"])
+
+    def successor(self, old: Sheet, traits: tuple[Trait, ...] = ()) -> Sheet:
+        """A sheet to be made from `old` by an edit, or from nothing if `old` itself is only words so far."""
+        base = Base(sheet=old.id, traits=traits) if old.picture or old.base or old.supplied else None
+        blank = old.renamed(self.fresh_id(old.subject)).but(picture=None, more_pictures=(), concept=None)
+        return blank.but(base=base)
 
     def cast_of(self, panel: Panel) -> list[str]:
         """The ids of its characters, without the props."""
@@ -182,6 +152,16 @@ class Story(Value):
     def with_panels(self, *changed: Panel) -> Self:
         by_id = {panel.id: panel for panel in changed}
         return self.but(panels=tuple(by_id.get(panel.id, panel) for panel in self.panels))
+
+    def with_character(self, changed: Character) -> Self:
+        return self.but(characters=tuple(changed if one.id == changed.id else one for one in self.characters))
+
+    def with_main(self, sheet: Sheet) -> Self:
+        return self.with_sheets(sheet).but(mains=self.mains | {sheet.subject: sheet.id})
+
+    def with_scenes_in_order(self) -> Self:
+        """As the panels come to them, less any that no panel is in."""
+        return self.but(scenes=tuple(map(self.scene, dict.fromkeys(p.scene for p in self.panels if p.scene))))
 
     def with_sheets(self, *changed: Sheet) -> Self:
         return self.but(sheets=self.sheets | {sheet.id: sheet for sheet in changed})

@@ -4,8 +4,11 @@ from typing import Any
 
 from panelwright.memory.graph import sheets_in_use
 from panelwright.memory.story import Status, Story
+from panelwright.values import files_in
 
 FORMAT = 1
+"""Of this view alone. The store has a format of its own."""
+APPEARANCE = {"subject", "sheet", "action", "pose", "mood", "holding", "box"}
 
 
 def undrawn(story: Story) -> list[str]:
@@ -17,17 +20,17 @@ def undrawn(story: Story) -> list[str]:
             notes.append(f"{name[0].upper()}{name[1:]}: {', '.join(sheet.wording.undrawn)}")
     notes += [f"Panel {n}: {', '.join(panel.undrawn)}" for n, panel in enumerate(story.panels, 1) if panel.undrawn]
     if story.panels and all(panel.cast is not None for panel in story.panels):
-        used = {sheet.picture for sheet in story.sheets.values()}
+        used = {file for sheet in story.sheets.values() for file in files_in(sheet)}
         notes += [
-            f"Your picture of {name}, which matches nothing in the story"
-            for name, file in story.brief.references.items()
-            if file not in used
+            f"Your reference for {name}, which matches nothing in the story"
+            for name, reference in story.brief.references.items()
+            if used.isdisjoint(files_in(reference))
         ]
     return list(dict.fromkeys(notes))
 
 
 def storyboard(story: Story, status: Status) -> dict[str, Any]:
-    pictures = {sheet.id: sheet.picture for sheet in story.sheets.values()}
+    pictures = {s.subject: s.picture for s in story.sheets.values() if s.id == story.main(s.subject)}
     cast = {character.id for character in story.characters}
     return {
         "format": FORMAT,
@@ -36,7 +39,7 @@ def storyboard(story: Story, status: Status) -> dict[str, Any]:
         "profile": story.brief.setup.name,
         "seed": story.brief.seed,
         "characters": [who.model_dump() | {"reference": pictures.get(who.id)} for who in story.characters],
-        "props": [{"id": s.id, "reference": s.picture} for s in story.sheets.values() if s.kind == "prop"],
+        "props": [{"id": prop, "name": story.noun(prop), "reference": pictures.get(prop)} for prop in story.props()],
         "scenes": [scene.model_dump() | {"reference": pictures.get(scene.id)} for scene in story.scenes],
         "panels": [
             {
@@ -52,7 +55,11 @@ def storyboard(story: Story, status: Status) -> dict[str, Any]:
                 "camera": {"shot": panel.shot, "angle": panel.angle},
                 "light": panel.light,
                 "locked": panel.locked,
-                "appearances": [a.model_dump(exclude={"pending"}) for a in panel.appearances],
+                "appearances": [
+                    a.model_dump(include=APPEARANCE) | {"reference": story.sheets[a.sheet].picture}
+                    for a in panel.appearances
+                ],
+                "takes": [take.image for take in panel.takes],
             }
             for panel in story.panels
         ],

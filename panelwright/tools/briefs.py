@@ -1,5 +1,7 @@
 """What the picture tools are told about their subjects. Importing this costs nothing, unlike the tools themselves."""
 
+from typing import Literal
+
 from panelwright.values import Box, File, Shot, Value
 
 
@@ -31,6 +33,28 @@ class Target(Value):
     """The picture was made elsewhere, so the profile's own finder may not know its world."""
 
 
+class Behind(Value):
+    """What is behind the figures of a picture: known, or to be imagined from the place's prompt."""
+
+    backdrop: File | None = None
+    prompt: Prompt | None = None
+
+
+class View(Value):
+    """What the camera sees of a plate."""
+
+    plate: File
+    shot: Shot
+    seed: int
+
+
+class Guide(Value):
+    """The user's drawing of where things go."""
+
+    picture: File
+    kind: Literal["sketch", "depth"]
+
+
 class Figure(Value):
     """One branch of the merge: a character or a standing prop."""
 
@@ -42,15 +66,29 @@ class Figure(Value):
     floats: bool = False
     still: bool = False
     """It strikes no pose, as a prop does, so its branch starts from its sheet and not from noise."""
+    kept: bool = False
+    """It is taken as it is from the earlier picture."""
     seed: int
+
+
+class Earlier(Value):
+    """The panel as it stands, of which as much as possible is to be kept."""
+
+    picture: File
+    cast: tuple[Target, ...]
+    behind: Behind | None
+    """None if the place is to be drawn anew."""
+    rearrange: bool = False
 
 
 class Staging(Value):
     """All that is needed to draw one panel. Figures stand from left to right."""
 
-    plate: File
+    view: View
     scene: Prompt
     relight: bool
-    shot: Shot
     figures: tuple[Figure, ...]
-    seed: int
+    merge_at: float
+    lean: Literal["left", "right"] | None = None
+    guide: Guide | None = None
+    earlier: Earlier | None = None

@@ -23,6 +23,8 @@ class Tool(Generic[Request, Result]):
     purpose: str
     remembered: bool = True
     """Whether a stored result may stand for running it again."""
+    draws: bool = False
+    """Whether its result depends on the image model's weights."""
 
     @property
     def name(self) -> str:
@@ -42,13 +44,22 @@ PLACE_PAGE = Tool("language.reading:place_page", reading.PlacePage, reading.Plac
 READ_PAGE = Tool("language.reading:read_page", reading.ReadPage, reading.Reading, "reading a page")
 WORD_CHARACTER = Tool("language.wording:word_character", wording.WordCharacter, Wording, "wording a look")
 WORD_PLACE = Tool("language.wording:word_place", wording.WordPlace, Wording, "wording a place")
+WORD_PROP = Tool("language.wording:word_prop", wording.WordProp, Wording, "wording a prop")
 WORD_STYLE = Tool("language.wording:word_style", wording.WordStyle, Wording, "wording the style")
 WORD_PAGE = Tool("language.wording:word_page", wording.WordPage, wording.Poses, "wording a page")
 UNDERSTAND = Tool("language.feedback:understand", feedback.Understand, feedback.Understood, "reading the feedback")
 REACH_SERVER = Tool("readiness:reach_server", pictures.Nothing, pictures.Nothing, "reaching the server", False)
 LOAD_PAINTER = Tool("readiness:load_painter", pictures.Nothing, pictures.Weights, "loading the image model", False)
-DRAW_SHEET = Tool("diffusion.sheets:draw_sheet", pictures.DrawSheet, pictures.Picture, "drawing a sheet")
-LEARN_CONCEPT = Tool("diffusion.concepts:learn_concept", pictures.LearnConcept, pictures.Learned, "learning a concept")
-MERGE_PANELS = Tool("diffusion.merge:merge_panels", pictures.MergePanels, pictures.MergedPanels, "drawing and merging")
-EDIT_IN_GRIDS = Tool("diffusion.grid:edit_in_grids", pictures.GridEdit, pictures.Edited, "editing in grids")
+DRAW_SHEET = Tool("diffusion.sheets:draw_sheet", pictures.DrawSheet, pictures.Picture, "drawing a sheet", draws=True)
+LEARN_CONCEPT = Tool(
+    "diffusion.concepts:learn_concept", pictures.LearnConcept, pictures.Learned, "learning a concept", draws=True
+)
+MERGE_PANELS = Tool(
+    "diffusion.merge:merge_panels", pictures.MergePanels, pictures.MergedPanels, "drawing and merging", draws=True
+)
+EDIT_IN_GRIDS = Tool("diffusion.edit:edit_in_grids", pictures.GridEdit, pictures.Edited, "editing in grids", draws=True)
+REPAINT = Tool("diffusion.edit_global:repaint", pictures.Repaint, pictures.MergedPanels, "repainting", draws=True)
+ERASE_FIGURE = Tool("diffusion.erase:erase_figure", pictures.Erase, pictures.Patched, "taking a figure out", draws=True)
+RETOUCH = Tool("diffusion.erase:retouch", pictures.Retouch, pictures.Patched, "drawing inside a mask", draws=True)
+SURVEY = Tool("vision.survey:survey_pictures", pictures.Survey, pictures.Surveyed, "looking through the pictures")
 INSPECT_PANEL = Tool("vision.inspect:inspect_panel", pictures.Inspection, pictures.Inspected, "inspecting a panel")

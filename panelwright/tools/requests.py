@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from panelwright.tools.briefs import Prompt, Staging, Target
+from panelwright.tools.briefs import Behind, Prompt, Staging, Target, View
 from panelwright.values import Box, Fault, File, Method, Value
 
 
@@ -53,6 +53,8 @@ class MergePanels(Value):
 class Merged(Value):
     file: File
     boxes: dict[str, Box]
+    backdrop: File | None = None
+    """The picture without its figures."""
 
 
 class MergedPanels(Value):
@@ -65,11 +67,22 @@ class Frame(Value):
     picture: File
     cast: tuple[Target, ...]
     subject: str
+    behind: Behind
+    mask: File | None = None
+    """The user's own, white where the picture may change."""
 
 
 class GridEdit(Value):
     frames: tuple[Frame, ...]
     prompt: Prompt
+    label: str
+    """What the subject is once it has been edited."""
+    whole: bool = False
+    """Whether to take all of the new figure, and not only what came out plainly different."""
+    parts: tuple[str, ...] = ()
+    """Words for what is to change. Differences elsewhere are then left out."""
+    described: bool = True
+    """Whether the prompt gives the whole look. If not, only `parts` may be redrawn, or the rest would be invented."""
     strength: float
     control_scale: float
     pinned: File | None = None
@@ -77,11 +90,49 @@ class GridEdit(Value):
     seed: int
 
 
+class Patched(Value):
+    file: File
+    mask: File | None = None
+    """Where it is black, the picture is as it was. None if nothing changed."""
+    box: Box | None = None
+    """Where the subject now stands, if that is known."""
+
+
 class Edited(Value):
-    files: tuple[File, ...]
-    """One for each frame. Where the subject was not found, it is the frame's own picture."""
-    change: float
-    """The mean colour difference (CIE76) inside the masks."""
+    panels: tuple[Patched, ...]
+
+
+class Erase(Value):
+    frame: Frame
+    seed: int
+
+
+class Retouch(Value):
+    picture: File
+    mask: File
+    behind: Behind
+    prompt: Prompt | None
+    seed: int
+
+
+class Region(Value):
+    target: Target
+    prompt: Prompt
+
+
+class Canvas(Value):
+    """A picture to be redrawn all over: each figure under its own prompt, and the rest under `prompt`."""
+
+    picture: File
+    prompt: Prompt
+    figures: tuple[Region, ...] = ()
+    view: View | None = None
+    """The place as it should be, if that has been drawn already."""
+    seed: int
+
+
+class Repaint(Value):
+    canvases: tuple[Canvas, ...]
 
 
 class Shown(Value):

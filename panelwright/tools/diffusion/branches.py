@@ -2,23 +2,35 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
+import torch
 from PIL import Image, ImageOps
 from scipy import ndimage
+from torch import Tensor
 
 from panelwright.tools.bench import Bench
 from panelwright.tools.briefs import Figure, Staging
 from panelwright.tools.diffusion import layout
 from panelwright.tools.diffusion.painter import Painter
+from panelwright.tools.vision import masks
 from panelwright.tools.vision.depth import depth_maps
 from panelwright.tools.vision.locate import match
-from panelwright.tools.vision.masks import Mask, bounds, shrink
+from panelwright.tools.vision.masks import Mask
 from panelwright.values import Box, derive_seed
 
 GOOD_ENOUGH = 0.3
 USUAL_HEIGHT = 0.64
 """Of its picture, for a figure drawn standing alone. A sitting one stays shorter by the same measure."""
+
+
+@dataclass(eq=False)
+class Branch:
+    figure: Figure
+    close: bool
+    depth: Tensor | None = None
+    """The pose that the user drew for it."""
 
 
 @dataclass
@@ -35,60 +47,68 @@ class Cutout:
         return replace(self, picture=ImageOps.mirror(self.picture)) if outwards else self
 
 
-def _cut(bench: Bench, picture: Image.Image, figure: Figure, close: bool) -> Cutout:
+def lifted(picture: Image.Image, mask: Mask) -> Image.Image:
+    cutout = picture.copy()
+    cutout.putalpha(masks.matte(mask))
+    return cutout.crop(masks.bounds(mask).pixels(picture.size))
+
+
+def _cut(bench: Bench, picture: Image.Image, branch: Branch) -> Cutout:
     """Make-A-Storyboard, eq. 6: the mask covers the subject and its object."""
-    [subject], strangers = match(bench, picture, [figure.target.but(box=None)])
-    mask: Mask = subject.with_held if subject else np.ones(picture.size[::-1], bool)
+    figure = branch.figure
+    [subject], strangers = match(bench, picture, [figure.target.but(box=None, foreign=False)])
+    mask: Mask = masks.sharpened(picture, subject.with_held) if subject else np.ones(picture.size[::-1], bool)
     # Only a posed figure has gaps to see through; in a prop, a hole is a pale part that the finder missed.
     mask = ndimage.binary_fill_holes(mask) if figure.still else mask
-    box = bounds(mask)
-    cutout = picture.copy()
-    cutout.putalpha(Image.fromarray(shrink(mask, 1)))  # the outermost pixels are half backdrop
-    cutout = cutout.crop(box.pixels(picture.size))
-    height = figure.height * (1 if close else min(1.1, (box.bottom - box.top) / USUAL_HEIGHT))
+    box, cutout = masks.bounds(mask), lifted(picture, mask)
+    height = figure.height * (1 if branch.close else min(1.1, (box.bottom - box.top) / USUAL_HEIGHT))
     extent = layout.Extent(height * cutout.width / cutout.height, height, figure.floats, box.bottom > 0.985)
     return Cutout(cutout, extent, subject.score / (1 + 2 * len(strangers)) if subject else -1)
 
 
-def _draw(bench: Bench, painter: Painter, figures: list[Figure], take: int) -> list[Image.Image]:
+def _start(branch: Branch) -> Literal["sheet", "depth", "noise"]:
+    if branch.figure.still and branch.figure.target.sheet:
+        return "sheet"
+    return "noise" if branch.depth is None else "depth"
+
+
+def _draw(bench: Bench, painter: Painter, branches: list[Branch], take: int) -> list[Image.Image]:
     size = bench.profile.diffusion.size, bench.profile.diffusion.size
-    pictures: dict[Figure, Image.Image] = {}
-    seeds = {figure: derive_seed(figure.seed, take) for figure in figures}
-    sheets = {figure: bench.picture(figure.target.sheet) for figure in figures if figure.still and figure.target.sheet}
-    if posed := [figure for figure in figures if figure not in sheets]:
-        pictures |= zip(posed, painter.draw([f.alone for f in posed], [seeds[f] for f in posed], size), strict=True)
-    if sheets:
-        starts = [ImageOps.pad(sheet, size, color="white") for sheet in sheets.values()]
-        redrawn = painter.redraw(
-            starts, [f.alone for f in sheets], [seeds[f] for f in sheets], bench.profile.merge.prop_strength
-        )
-        pictures |= zip(sheets, redrawn, strict=True)
-    return [pictures[figure] for figure in figures]
+    pictures: dict[Branch, Image.Image] = {}
+    for start in dict.fromkeys(_start(branch) for branch in branches):
+        own = [branch for branch in branches if _start(branch) == start]
+        prompts, seeds = [b.figure.alone for b in own], [derive_seed(b.figure.seed, take) for b in own]
+        if start == "sheet":
+            sheets = [ImageOps.pad(bench.picture(b.figure.target.sheet or ""), size, color="white") for b in own]
+            drawn = painter.redraw(sheets, prompts, seeds, bench.profile.merge.prop_strength)
+        elif start == "depth":
+            depth = torch.stack([b.depth for b in own if b.depth is not None]).to(painter.backbone.device)
+            drawn = painter.redraw([Image.new("RGB", size, "white")] * len(own), prompts, seeds, 1, depth)
+        else:
+            drawn = painter.draw(prompts, seeds, size)
+        pictures |= zip(own, drawn, strict=True)
+    return [pictures[branch] for branch in branches]
 
 
-def figure_branches(bench: Bench, painter: Painter, panels: Sequence[Staging]) -> list[list[Cutout]]:
+def figure_branches(bench: Bench, painter: Painter, branches: Sequence[Branch]) -> list[Cutout]:
     """Draws every figure, and draws again those that did not come out as one clear subject."""
-    figures = [(figure, panel.shot == "close-up") for panel in panels for figure in panel.figures]
-    best: dict[int, Cutout] = {}
+    best: dict[Branch, Cutout] = {}
     for take in range(bench.profile.merge.branch_takes):
-        todo = [i for i in range(len(figures)) if i not in best or best[i].score < GOOD_ENOUGH]
-        for i, picture in zip(todo, _draw(bench, painter, [figures[i][0] for i in todo], take), strict=True):
-            cutout = _cut(bench, picture, *figures[i])
-            if i not in best or cutout.score > best[i].score:
-                best[i] = cutout
-    cutouts = iter(best.values())
-    return [[next(cutouts) for _ in panel.figures] for panel in panels]
+        todo = [branch for branch in branches if branch not in best or best[branch].score < GOOD_ENOUGH]
+        for branch, picture in zip(todo, _draw(bench, painter, todo, take), strict=True):
+            cutout = _cut(bench, picture, branch)
+            if branch not in best or cutout.score > best[branch].score:
+                best[branch] = cutout
+    return list(best.values())
 
 
-def scene_branches(
-    bench: Bench, painter: Painter, panels: Sequence[Staging], size: tuple[int, int]
-) -> list[Image.Image]:
-    """Each starts from the camera's view of its plate. Under another light, only the plate's depth is kept."""
-    views = [layout.view(bench.picture(panel.plate), panel.shot, size, panel.seed) for panel in panels]
-    for relight, strength in ((False, bench.profile.merge.scene_strength), (True, 1)):
-        if strength and (rows := [row for row, panel in enumerate(panels) if panel.relight == relight]):
-            own, seeds = [views[row] for row in rows], [derive_seed(panels[row].seed, "scene") for row in rows]
-            prompts, depth = [panels[row].scene for row in rows], depth_maps(bench, own) if relight else None
-            for row, picture in zip(rows, painter.redraw(own, prompts, seeds, strength, depth), strict=True):
-                views[row] = picture
-    return views
+def scene_branch(
+    bench: Bench, painter: Painter, panel: Staging, size: tuple[int, int], depth: Tensor | None
+) -> Image.Image:
+    """Starts from the camera's view of the plate. Under another light or the user's own depth, only depth is kept."""
+    view = layout.view(bench, panel.view, size)
+    depth = depth_maps(bench, [view]) if depth is None and panel.relight else depth
+    if not (strength := bench.profile.merge.scene_strength if depth is None else 1):
+        return view
+    steering = None if depth is None else depth.to(painter.backbone.device)
+    return painter.redraw([view], [panel.scene], [derive_seed(panel.view.seed, "scene")], strength, steering)[0]

@@ -1,6 +1,7 @@
 """Make-A-Storyboard 4.4: Balance-Aware Merge, then Alternate Control."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,12 +13,14 @@ from PIL import Image
 from torch import Tensor
 
 from panelwright.tools.bench import Bench
-from panelwright.tools.briefs import Prompt, Staging
-from panelwright.tools.diffusion import layout, schedule
-from panelwright.tools.diffusion.branches import Cutout, figure_branches, scene_branches
+from panelwright.tools.briefs import Figure, Prompt, Staging
+from panelwright.tools.diffusion import schedule
+from panelwright.tools.diffusion.branches import Cutout
 from panelwright.tools.diffusion.painter import Painter, painting
+from panelwright.tools.diffusion.placing import Scene, set_scenes
 from panelwright.tools.diffusion.schedule import Level
 from panelwright.tools.requests import Merged, MergedPanels, MergePanels
+from panelwright.tools.vision.masks import feather, grow
 from panelwright.values import Box, derive_seed
 
 SEAM = 2
@@ -57,38 +60,51 @@ def alternate(
     return latents
 
 
-def _turns(panel: Staging, masks: Tensor, painter: Painter) -> list[Turn]:
+def _turns(panel: Staging, figures: Sequence[Figure], masks: Tensor, painter: Painter) -> list[Turn]:
     regions = F.max_pool2d(masks, painter.backbone.factor).to(painter.backbone.device)
-    turns = [Turn(figure.in_scene, region) for figure, region in zip(panel.figures, regions, strict=True)]
-    held = [Turn(figure.held, region) for figure, region in zip(panel.figures, regions, strict=True) if figure.held]
-    figures = regions.sum(0).clamp(max=1)
+    turns = [Turn(figure.in_scene, region) for figure, region in zip(figures, regions, strict=True)]
+    held = [Turn(figure.held, region) for figure, region in zip(figures, regions, strict=True) if figure.held]
+    covered = regions.sum(0).clamp(max=1)
     # The scene's turn mends the seam around the figures. Farther off, it could only wear the place away.
-    seam = F.max_pool2d(figures, 2 * SEAM + 1, 1, SEAM) - figures
+    seam = F.max_pool2d(covered, 2 * SEAM + 1, 1, SEAM) - covered
     return [*turns, Turn(panel.scene, seam), *held]
+
+
+def _join(bench: Bench, painter: Painter, scenes: Sequence[Scene]) -> list[Image.Image]:
+    """Scenes of one size and one merge point. Away from the figures, each keeps its ground's own pixels."""
+    merged = [merge(one.ground.resize(one.size, Image.Resampling.LANCZOS), one.cutouts, one.places) for one in scenes]
+    turns = [_turns(one.panel, one.figures, masks, painter) for one, (_, masks) in zip(scenes, merged, strict=True)]
+    share = 1 - scenes[0].panel.merge_at
+    # Finer steps, if there would be too few for every concept to have a turn.
+    steps = max(bench.profile.diffusion.steps, math.ceil(max(map(len, turns)) / share))
+    levels = schedule.last(painter.backbone.levels(steps), share)
+    seeds = [derive_seed(one.panel.view.seed, "merge") for one in scenes]
+    clean = painter.backbone.encode([picture for picture, _ in merged])
+    pictures = []
+    for one, (_, masks), picture in zip(
+        scenes, merged, painter.backbone.decode(alternate(painter, clean, seeds, levels, turns)), strict=True
+    ):
+        seam = SEAM * painter.backbone.factor / 2
+        opacity = feather(grow(masks.any(0)[0].numpy(), seam / 2), seam).resize(
+            one.ground.size, Image.Resampling.BILINEAR
+        )
+        pictures.append(Image.composite(picture.resize(one.ground.size, Image.Resampling.LANCZOS), one.ground, opacity))
+    return pictures
 
 
 def merge_panels(bench: Bench, request: MergePanels) -> MergedPanels:
     """Draws each figure and the scene apart, places the figures, joins them part-way and denoises in turns."""
-    panels, (width, height) = request.panels, request.size
-    prompts = [panel.scene for panel in panels]
-    prompts += [p for panel in panels for f in panel.figures for p in (f.alone, f.in_scene, f.held) if p]
-    with painting(bench, prompts) as painter:
-        scenes = scene_branches(bench, painter, panels, request.size)
-        pictures, turns, placed = [], [], []
-        for panel, scene, cutouts in zip(panels, scenes, figure_branches(bench, painter, panels), strict=True):
-            boxes = layout.arrange([cutout.extent for cutout in cutouts], panel.shot, width / height, panel.seed)
-            if bench.profile.merge.face_inwards:
-                cutouts = [cutout.facing(box) for cutout, box in zip(cutouts, boxes, strict=True)]
-            picture, masks = merge(scene, cutouts, boxes)
-            pictures.append(picture)
-            turns.append(_turns(panel, masks, painter))
-            placed.append({figure.target.id: box for figure, box in zip(panel.figures, boxes, strict=True)})
-        share = 1 - bench.profile.merge.at
-        # Finer steps, if there would be too few for every concept to have a turn.
-        steps = max(bench.profile.diffusion.steps, math.ceil(max(map(len, turns)) / share))
-        levels = schedule.last(painter.backbone.levels(steps), share)
-        seeds = [derive_seed(panel.seed, "merge") for panel in panels]
-        pictures = painter.backbone.decode(alternate(painter, painter.backbone.encode(pictures), seeds, levels, turns))
+    panels = request.panels
+    prompts = [p for panel in panels for f in panel.figures for p in (f.alone, f.in_scene, f.held) if p]
+    with painting(bench, [*(panel.scene for panel in panels), *prompts]) as painter:
+        scenes, alike = set_scenes(bench, painter, panels, request.size), defaultdict(list)
+        for scene in scenes:
+            if scene.figures:
+                alike[scene.size, scene.panel.merge_at].append(scene)
+        joined = {scene: p for own in alike.values() for scene, p in zip(own, _join(bench, painter, own), strict=True)}
     return MergedPanels(
-        panels=tuple(Merged(file=bench.keep_picture(p), boxes=boxes) for p, boxes in zip(pictures, placed, strict=True))
+        panels=tuple(
+            Merged(file=bench.keep_picture(joined.get(one, one.ground)), boxes=one.boxes, backdrop=one.backdrop)
+            for one in scenes
+        )
     )

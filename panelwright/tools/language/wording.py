@@ -2,6 +2,8 @@
 
 import re
 
+from pydantic import Field
+
 from panelwright.tools.bench import Bench
 from panelwright.tools.language import lexicon, looks
 from panelwright.tools.language.reading import Deed
@@ -18,6 +20,12 @@ class WordCharacter(Value):
 
 
 class WordPlace(Value):
+    description: str
+    mark: str
+
+
+class WordProp(Value):
+    look: Look
     description: str
     mark: str
 
@@ -43,6 +51,8 @@ class Pose(Value):
 class Poses(Value):
     poses: tuple[Pose, ...]
     standing_prop: str | None
+    called: dict[str, str] = Field(default_factory=dict)
+    """The page's own word for a prop, where the image model has another."""
     undrawn: tuple[str, ...]
 
 
@@ -87,7 +97,26 @@ def word_character(bench: Bench, request: WordCharacter) -> Wording:
     ):
         text += ", " + ", ".join(rest).lower()
     floats = bool(first(look.noun, lexicon.FLOATERS))
-    return Wording(label=look.noun, text=text, height=looks.height(look.noun), floats=floats, undrawn=tuple(undrawn))
+    parts = {trait.part: "hair" if trait.part == "hair" else trait.item for trait in look.traits if trait.item}
+    return Wording(
+        label=look.noun, text=text, height=looks.height(look.noun), floats=floats, undrawn=tuple(undrawn), parts=parts
+    )
+
+
+def word_prop(bench: Bench, request: WordProp) -> Wording:
+    """The prompt for a prop."""
+    noun, coat = request.look.noun, request.look.trait("coat")
+    colour, undrawn = coat.colour if coat else "", [str(trait) for trait in request.look.traits if trait != coat]
+    world = vocabulary(bench)
+    synonyms = (world.held | world.standing).get(noun, []) if world else []
+    label, rest = noun, undrawn + left_over(request.description, " ".join([noun, *synonyms, *lexicon.COLOURS]))
+    if world:
+        things = world.held | world.standing
+        label, colour = nearest(bench, noun, things) or noun, known(colour, world.colours) or ""
+        undrawn, rest = rest + [f"{noun} (drawn as {label})"] * (not known(noun, things)), []
+    text = ", ".join([" ".join(filter(None, ["a", request.mark, colour, label])), *rest])
+    height = 0.8 if first(label, lexicon.LARGE_THINGS) else 0.45
+    return Wording(label=label, text=text, height=height, undrawn=tuple(undrawn) if world else ())
 
 
 def word_place(bench: Bench, request: WordPlace) -> Wording:
@@ -157,4 +186,5 @@ def word_page(bench: Bench, request: WordPage) -> Poses:
     undrawn = left_over(request.page, " ".join(used))
     if undrawn and hinted:
         undrawn[-1] += f" (drawn as {' and '.join(dict.fromkeys(hinted))})"
-    return Poses(poses=tuple(poses), standing_prop=standing, undrawn=tuple(undrawn))
+    called = {one: first(request.page, [one, *props[one]]) or one for one in (portable, standing) if one}
+    return Poses(poses=tuple(poses), standing_prop=standing, called=called, undrawn=tuple(undrawn))

@@ -90,6 +90,8 @@ class WritePremise(Value):
     idea: str
     names: tuple[str, ...] = ()
     """Characters that the user brought pictures of."""
+    known: dict[str, str] = Field(default_factory=dict)
+    """The names and kinds of a cast that comes from an earlier story."""
     seed: int
 
 
@@ -156,7 +158,7 @@ def _premise_shape(bench: Bench, idea: str) -> type[Premise]:
 def write_premise(bench: Bench, request: WritePremise) -> Premise:
     """Invents the title, the cast, the problem and the ending."""
     kinds = [*lexicon.PEOPLE, *lexicon.ANIMALS]
-    wanted = [*request.names, *dict.fromkeys(hit.phrase for hit in hits(request.idea, kinds))][:3]
+    wanted = [*request.names, *request.known, *dict.fromkeys(hit.phrase for hit in hits(request.idea, kinds))][:3]
 
     def objection(premise: Premise) -> str | None:
         cast = " ".join(f"{role.category} {role.name} {role.description}" for role in premise.cast)
@@ -167,7 +169,8 @@ def write_premise(bench: Bench, request: WritePremise) -> Premise:
             return "Give each character one name of its own."
         return None
 
-    prompt = f"Idea: {request.idea}" + (f"\nUse the names: {', '.join(request.names)}" if request.names else "")
+    given = [*request.names, *(f"{name} the {kind}" for name, kind in request.known.items())]
+    prompt = f"Idea: {request.idea}" + (f"\nUse the names: {', '.join(given)}" if given else "")
     return ask(bench, "writer", PREMISE, prompt, _premise_shape(bench, request.idea), request.seed, objection=objection)
 
 

@@ -1,8 +1,10 @@
 """Masks are boolean arrays the size of their picture."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageFilter
 from scipy import ndimage
 
 from panelwright.values import Box
@@ -29,8 +31,57 @@ def shrink(mask: Mask, pixels: float) -> Mask:
 
 def feather(mask: Mask, pixels: float) -> Image.Image:
     """Opaque on the mask, and falling to exactly nothing `pixels` beyond it."""
-    opacity = (1 - ndimage.distance_transform_edt(~mask) / pixels).clip(0, 1)
+    opacity = (1 - ndimage.distance_transform_edt(~mask) / pixels).clip(0, 1) * mask.any()
     return Image.fromarray((opacity * 255).round().astype(np.uint8))
+
+
+def union(masks: Iterable[Mask], size: tuple[int, int]) -> Mask:
+    return np.asarray(np.any([np.zeros(size[::-1], bool), *masks], axis=0))
+
+
+def as_picture(mask: Mask) -> Image.Image:
+    return Image.fromarray(mask).convert("L")
+
+
+def from_picture(picture: Image.Image) -> Mask:
+    return np.asarray(picture.convert("L")) > 127
+
+
+def from_box(box: Box, size: tuple[int, int]) -> Mask:
+    left, top, right, bottom = box.pixels(size)
+    mask = np.zeros(size[::-1], bool)
+    mask[top:bottom, left:right] = True
+    return mask
+
+
+def touching(mask: Mask, seeds: Mask) -> Mask:
+    """The connected parts of `mask` that hold a seed."""
+    return np.asarray(ndimage.binary_propagation(seeds & mask, mask=mask))
+
+
+def fill(picture: Image.Image, hole: Mask) -> Image.Image:
+    """Draws the surroundings across a hole, mostly sideways, as horizons and floors run."""
+    if hole.all() or not hole.any():
+        return picture
+    nearest = ndimage.distance_transform_edt(hole, (4, 1), return_distances=False, return_indices=True)
+    spread = Image.fromarray(np.asarray(picture)[tuple(nearest)]).filter(ImageFilter.GaussianBlur(picture.width / 200))
+    return Image.composite(spread, picture, as_picture(hole))
+
+
+def sharpened(picture: Image.Image, mask: Mask) -> Mask:
+    """A finder's edge is rough. Where the figure stands on a plain ground, the colours say exactly where it ends."""
+    pixels, near = np.asarray(picture, np.float32), grow(mask, picture.width / 64)
+    ground = pixels[grow(near, picture.width / 32) & ~near]
+    if not len(ground) or np.abs(ground - (plain := np.median(ground, axis=0))).mean() > 4:
+        return mask
+    inside = shrink(mask, picture.width / 256)
+    return touching(near & (np.abs(pixels - plain).max(2) > 24) | inside, inside)
+
+
+def matte(mask: Mask) -> Image.Image:
+    """The opacity for cutting a figure out: smooth, and without the outermost pixels, which are half backdrop."""
+    blurred = ndimage.gaussian_filter(mask.astype(np.float32), 1)
+    return Image.fromarray(((blurred - 0.55) / 0.35 * 255).clip(0, 255).astype(np.uint8))
 
 
 def square_around(mask: Mask, fill: float) -> tuple[int, int, int, int]:

@@ -1,0 +1,128 @@
+"""Tells the picture tools about a panel, in the terms that they know."""
+
+from panelwright.agents.prompts import Prompts
+from panelwright.configs.profile import Profile
+from panelwright.memory.panels import Appearance, Panel
+from panelwright.memory.sheets import Sheet
+from panelwright.memory.story import Story
+from panelwright.tools.briefs import Behind, Earlier, Figure, Staging, Target, View
+from panelwright.tools.diffusion.layout import working_size
+from panelwright.tools.requests import Canvas, Frame, Inspection, Region
+from panelwright.values import Trait, derive_seed
+
+
+class Briefing:
+    def __init__(self, story: Story, profile: Profile) -> None:
+        self._story, self._profile, self.prompts = story, profile, Prompts(story, profile)
+        self.size = working_size(story.brief.aspect, profile.diffusion.size)
+
+    def _target(self, panel: Panel, appearance: Appearance, sheet_id: str) -> Target:
+        sheet, held = self._story.sheets[sheet_id], self._story.sheets.get(appearance.holding or "")
+        return Target(
+            id=appearance.subject,
+            name=self._story.name(appearance.subject),
+            label=sheet.words.label,
+            sheet=sheet.picture,
+            holding_label=held.words.label if held else None,
+            box=appearance.box,
+            foreign=panel.own,
+        )
+
+    def cast(self, panel: Panel) -> tuple[Target, ...]:
+        """Everyone as the picture shows them, which is not yet as a pending change will have them."""
+        drawn = [a for a in panel.appearances if a.box or a.pending != "draw"]
+        return tuple(self._target(panel, a, a.was or a.sheet) for a in drawn)
+
+    def sheet_target(self, sheet: Sheet) -> Target:
+        name = self._story.name(sheet.subject)
+        return Target(id=sheet.subject, name=name, label=sheet.words.label, sheet=sheet.picture, foreign=sheet.supplied)
+
+    def _seed(self, panel: Panel, part: object = None) -> int:
+        seed = derive_seed(self._story.brief.seed, panel.id, panel.take)
+        return derive_seed(seed, *part) if isinstance(part, tuple) else derive_seed(seed, part)
+
+    def _view(self, panel: Panel, retake: object = None) -> View:
+        return View(plate=self._story.plate(panel).picture or "", shot=panel.shot, seed=self._seed(panel, retake))
+
+    def behind(self, panel: Panel) -> Behind:
+        return Behind(backdrop=panel.backdrop, prompt=self.prompts.scene(panel))
+
+    def _figure(self, panel: Panel, appearance: Appearance, retake: object) -> Figure:
+        sheet, held = self._story.sheets[appearance.sheet], self._story.sheets.get(appearance.holding or "")
+        flying = (appearance.pose or "").startswith(("flying", "swimming", "floating"))
+        return Figure(
+            target=self._target(panel, appearance.but(box=None), sheet.id),
+            alone=self.prompts.alone(panel, appearance),
+            in_scene=self.prompts.in_scene(panel, appearance),
+            held=self.prompts.in_scene(panel, appearance, held.id) if held and held.concept else None,
+            height=sheet.words.height,
+            floats=sheet.words.floats or flying,
+            still=not appearance.pose,
+            kept=bool(panel.image) and appearance.pending != "draw",
+            seed=self._seed(panel, (appearance.subject, retake)),
+        )
+
+    def staging(self, panel: Panel, retake: object = None) -> Staging:
+        """A panel that has a picture keeps all of it but what it is owed. `retake` gives that a new seed."""
+        earlier = panel.image and Earlier(
+            picture=panel.image,
+            cast=self.cast(panel),
+            behind=None if "backdrop" in panel.owed else self.behind(panel),
+            rearrange="layout" in panel.owed,
+        )
+        sheets = [self._story.sheets[a.sheet] for a in panel.appearances] or [self._story.plate(panel)]
+        return Staging(
+            view=self._view(panel, retake),
+            scene=self.prompts.scene(panel),
+            relight=self.prompts.relit(panel),
+            figures=tuple(self._figure(panel, appearance, retake) for appearance in panel.appearances),
+            merge_at=max(self._profile.merge_at(sheet.method or self._profile.concepts.method) for sheet in sheets),
+            lean=panel.lean,
+            guide=None if earlier else panel.guide,
+            earlier=earlier or None,
+        )
+
+    def frame(self, panel: Panel, appearance: Appearance) -> Frame:
+        return Frame(
+            picture=panel.image or "",
+            cast=self.cast(panel),
+            subject=appearance.subject,
+            behind=self.behind(panel),
+            mask=appearance.mask,
+        )
+
+    def canvas(self, panel: Panel) -> Canvas:
+        regions = [
+            Region(target=self._target(panel, a, a.sheet), prompt=self.prompts.in_scene(panel, a))
+            for a in panel.appearances
+        ]
+        from_plate = not (panel.own or panel.guide or self.prompts.relit(panel))
+        return Canvas(
+            picture=panel.image or "",
+            prompt=self.prompts.scene(panel),
+            figures=tuple(regions),
+            view=self._view(panel) if from_plate else None,
+            seed=self._seed(panel, "repaint"),
+        )
+
+    def inspection(self, panel: Panel) -> Inspection:
+        return Inspection(
+            picture=panel.image or "",
+            cast=tuple(self._target(panel, a, a.sheet) for a in panel.appearances),
+            plate=self._story.plate(panel).picture or "",
+            relit=self.prompts.relit(panel),
+            cropped=panel.shot == "close-up",
+        )
+
+
+def parts(traits: tuple[Trait, ...], new: Sheet, old: Sheet) -> tuple[str, ...]:
+    """The image model's words for what changes; none if that is all over the figure, as fur or skin is."""
+    if any(trait.part in ("coat", "skin") for trait in traits):
+        return ()
+    named = [
+        word
+        for trait in traits
+        for known in [[sheet.words.parts[trait.part] for sheet in (old, new) if trait.part in sheet.words.parts]]
+        for word in (known if known and trait.part != "other" else ["hair" if trait.part == "hair" else trait.item])
+    ]
+    return tuple(dict.fromkeys(word or "shirt" for word in named))

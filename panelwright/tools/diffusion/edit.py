@@ -1,0 +1,154 @@
+"""Plot'n Polish 3.2, the local edit: one subject is redrawn in every frame, and only what changed is pasted back."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image, ImageOps
+from scipy import ndimage
+from skimage.color import deltaE_cie76
+
+from panelwright.tools.bench import Bench
+from panelwright.tools.diffusion.backbone import backbone
+from panelwright.tools.diffusion.edit_cell import Cell
+from panelwright.tools.diffusion.erase import FRINGE, uncover
+from panelwright.tools.diffusion.grid import Control, denoise_in_grids, latent_masks
+from panelwright.tools.diffusion.mask_attention import attended, snapped
+from panelwright.tools.diffusion.painter import Painter, painting
+from panelwright.tools.requests import Edited, Frame, GridEdit, Patched
+from panelwright.tools.vision import masks
+from panelwright.tools.vision.colours import lab
+from panelwright.tools.vision.depth import depth_maps
+from panelwright.tools.vision.finder import main_subject
+from panelwright.tools.vision.locate import match
+from panelwright.tools.vision.masks import Mask
+
+FILL = 0.62
+PAPER = "#fcfaf6"
+ROOM = 0.2
+"""Of a cell's side: how far the subject may grow."""
+PLAIN = 14
+"""A colour difference (CIE76) that is an edit, and not the autoencoder's rounding."""
+
+
+@dataclass
+class _Work:
+    """One frame's cell. Every mask is the cell's size."""
+
+    frame: Frame
+    cell: Cell
+    start: Image.Image
+    free: Mask
+    """What the denoiser may redraw."""
+    others: Mask
+    figure: Mask | None = None
+    """Known where the finder was asked. The subject then stands alone in the cell, so no neighbour is mistaken for it."""
+    parts: Mask | None = None
+
+
+def _prepare(bench: Bench, frame: Frame) -> _Work | None:
+    picture, size = bench.picture(frame.picture), bench.profile.diffusion.size
+    nothing = np.zeros((size, size), bool)
+    if frame.mask:
+        mask = masks.from_picture(bench.picture(frame.mask).resize(picture.size))
+        cell = Cell.around(picture, mask, size, 0.35)
+        return _Work(frame, cell, cell.crop(), cell.crop_mask(mask), nothing)
+    if bench.profile.grid.masks == "attention":
+        box = next(target.box for target in frame.cast if target.id == frame.subject)
+        mask = masks.from_box(box, picture.size) if box else np.ones(picture.size[::-1], bool)
+        cell = Cell.around(picture, mask, size, 0.75)
+        return _Work(frame, cell, cell.crop(), masks.grow(cell.crop_mask(mask), size / 16), nothing)
+    found = dict(zip((target.id for target in frame.cast), match(bench, picture, frame.cast)[0], strict=True))
+    if (subject := found.pop(frame.subject)) is None:
+        return None
+    cell = Cell.centred(picture, subject.mask, size, FILL)
+    figure, held = cell.crop_mask(subject.mask), subject.with_held & ~subject.mask
+    others = cell.crop_mask(masks.union([held, *(one.with_held for one in found.values() if one)], picture.size))
+    alone = Image.composite(cell.crop(), Image.new("RGB", (size, size), PAPER), masks.as_picture(figure))
+    return _Work(frame, cell, alone, masks.grow(figure, ROOM * size), others, figure)
+
+
+def _attend(bench: Bench, request: GridEdit, works: list[_Work]) -> None:
+    """Finds the parts that are to change. They bound the edit itself, where nothing better does."""
+    by_attention = bench.profile.grid.masks == "attention"
+    words = request.parts or (request.label,) * by_attention
+    if not words or not (works := [work for work in works if not work.frame.mask]):
+        return
+    latents = backbone(bench).encode([work.start for work in works])
+    opening = f"a {request.label} wearing a" if request.parts else "a"
+    blobs = [attended(bench, latents, opening, word, request.seed) for word in words]
+    for work, *own in zip(works, *blobs, strict=True):
+        work.parts = masks.union(own, work.start.size) & work.free
+        if by_attention or not request.described:
+            work.free &= snapped(work.start, work.parts)
+
+
+def _differences(before: Image.Image, after: Image.Image, near: Mask | None) -> Mask:
+    """Where two drawings plainly differ. A shifted outline or mouth is thin, and counts only `near` the parts."""
+    side = before.width
+    differs = deltaE_cie76(lab(before), lab(after)) > PLAIN
+    thick = masks.grow(masks.shrink(differs, side / 80), side / 80)
+    if near is not None:
+        thick = masks.touching(masks.grow(thick, side / 40), masks.grow(near, side / 32)) & thick | differs & near
+    # A thin end, such as a sleeve, comes with the part that it belongs to.
+    whole = masks.touching(differs & masks.grow(thick, side / 16), thick)
+    return np.asarray(ndimage.binary_fill_holes(masks.grow(whole, side / 128)))
+
+
+def _finish(bench: Bench, painter: Painter, request: GridEdit, work: _Work, edited: Image.Image) -> Patched:
+    cell, unchanged = work.cell, Patched(file=work.frame.picture)
+    if work.figure is None:
+        changed = work.free if work.frame.mask else work.free & _differences(work.start, edited, None)
+        return cell.keep(bench, edited, changed) if changed.any() else unchanged
+    new = masks.sharpened(edited, main_subject(bench, edited, request.label))
+    changed = masks.grow(work.figure | new, FRINGE * cell.size)
+    if not request.whole:
+        # A white hat on white paper differs in its outline alone.
+        before, after = (_on_magenta(*pair) for pair in ((work.start, work.figure), (edited, new)))
+        different = _differences(before, after, work.parts)
+        changed &= different | masks.grow(different, FRINGE * cell.size) & ~new
+    changed &= ~masks.grow(work.others, 1)
+    if not changed.any():
+        return unchanged
+    vacated = masks.grow(work.figure, FRINGE * cell.size) & ~work.others
+    behind = (
+        work.frame.behind
+        if (vacated & changed & ~masks.grow(new, 8)).mean() > 0.004
+        else work.frame.behind.but(prompt=None)
+    )
+    place = uncover(bench, painter, cell, vacated, work.others, behind, request.seed)
+    drawn = Image.composite(edited, place, masks.matte(new))
+    return cell.keep(bench, drawn, changed).but(
+        box=cell.box(np.where(changed, new, work.figure) | work.figure & work.others)
+    )
+
+
+def _on_magenta(picture: Image.Image, figure: Mask) -> Image.Image:
+    return Image.composite(picture, Image.new("RGB", picture.size, "magenta"), masks.as_picture(figure))
+
+
+def edit_in_grids(bench: Bench, request: GridEdit) -> Edited:
+    """Redraws one subject in every frame under depth control. Pixels outside its feathered mask do not change."""
+    size, results = bench.profile.diffusion.size, [Patched(file=frame.picture) for frame in request.frames]
+    works = {row: work for row, frame in enumerate(request.frames) if (work := _prepare(bench, frame))}
+    if not works:
+        return Edited(panels=tuple(results))
+    _attend(bench, request, list(works.values()))
+    starts, free = [work.start for work in works.values()], [work.free for work in works.values()]
+    if request.pinned:
+        starts.append(ImageOps.pad(bench.picture(request.pinned), (size, size), color=PAPER))
+        free.append(np.zeros((size, size), bool))
+    places = [frame.behind.prompt for frame in request.frames if frame.behind.prompt and not frame.behind.backdrop]
+    with painting(bench, [request.prompt, *places]) as painter:
+        latents = denoise_in_grids(
+            painter,
+            painter.backbone.encode(starts),
+            latent_masks(painter, free),
+            Control(depth_maps(bench, starts), request.control_scale),
+            request.prompt,
+            side=min(bench.profile.grid.side, int(np.ceil(len(starts) ** 0.5))),
+            strength=request.strength,
+            seed=request.seed,
+        )
+        for (row, work), edited in zip(works.items(), painter.backbone.decode(latents[: len(works)]), strict=True):
+            results[row] = _finish(bench, painter, request, work, edited)
+    return Edited(panels=tuple(results))

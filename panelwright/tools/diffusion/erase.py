@@ -1,0 +1,78 @@
+"""Takes things out of a picture, and draws inside the user's own mask."""
+
+from PIL import Image
+
+from panelwright.tools.bench import Bench
+from panelwright.tools.briefs import Behind, Prompt
+from panelwright.tools.diffusion.edit_cell import Cell
+from panelwright.tools.diffusion.grid import denoise_in_grids, latent_masks
+from panelwright.tools.diffusion.painter import Painter, painting
+from panelwright.tools.requests import Erase, Patched, Retouch
+from panelwright.tools.vision import masks
+from panelwright.tools.vision.locate import match
+from panelwright.tools.vision.masks import Mask
+
+IMAGINED = 0.5
+"""The share of the schedule that turns a smeared fill into scenery. More would invent a new figure there."""
+SLIVER = 0.02
+"""Of a cell. A smaller hole is smeared over well enough."""
+FRINGE = 0.02
+"""Of a cell's side: the blended edge around a figure, which would stay as its ghost."""
+
+
+def _inpaint(
+    painter: Painter, start: Image.Image, hole: Mask, prompt: Prompt, strength: float, seed: int
+) -> Image.Image:
+    original, mask = painter.backbone.encode([start]), latent_masks(painter, [hole])
+    latents = denoise_in_grids(painter, original, mask, None, prompt, side=1, strength=strength, seed=seed)
+    return Image.composite(painter.backbone.decode(latents)[0], start, masks.as_picture(hole))
+
+
+def uncover(
+    bench: Bench, painter: Painter, cell: Cell, hole: Mask, figures: Mask, behind: Behind, seed: int
+) -> Image.Image:
+    """The cell with the place in its hole. None of the `figures` is smeared into it."""
+    if behind.backdrop:
+        return Image.composite(cell.crop(bench.picture(behind.backdrop)), cell.crop(), masks.as_picture(hole))
+    outside = ~masks.shrink(masks.from_picture(cell.crop(Image.new("L", cell.picture.size, 255))), 1)
+    place = masks.fill(cell.crop(), hole | outside | masks.grow(figures, FRINGE * cell.size))
+    if behind.prompt and hole.mean() > SLIVER:
+        place = _inpaint(painter, place, hole, behind.prompt, IMAGINED, seed)
+    return Image.composite(place, cell.crop(), masks.as_picture(hole))
+
+
+def without(
+    bench: Bench, painter: Painter, picture: Image.Image, figure: Mask, others: Mask, behind: Behind, seed: int
+) -> tuple[Image.Image, Image.Image]:
+    """The picture without a figure, and the mask outside which it is as it was."""
+    cell = Cell.around(picture, figure, bench.profile.diffusion.size, 0.6)
+    staying = cell.crop_mask(others)
+    hole = masks.grow(cell.crop_mask(figure), FRINGE * cell.size) & ~staying
+    return cell.paste(uncover(bench, painter, cell, hole, staying, behind, seed), hole)
+
+
+def erase_figure(bench: Bench, request: Erase) -> Patched:
+    """Takes a frame's subject out of it."""
+    frame = request.frame
+    picture = bench.picture(frame.picture)
+    found = dict(zip((target.id for target in frame.cast), match(bench, picture, frame.cast)[0], strict=True))
+    if (subject := found.pop(frame.subject)) is None:
+        return Patched(file=frame.picture)
+    others = masks.union((one.with_held for one in found.values() if one), picture.size)
+    with painting(bench, filter(None, [frame.behind.prompt])) as painter:
+        erased, opacity = without(bench, painter, picture, subject.with_held, others, frame.behind, request.seed)
+    return Patched(file=bench.keep_picture(erased), mask=bench.keep_picture(opacity))
+
+
+def retouch(bench: Bench, request: Retouch) -> Patched:
+    """Draws the prompt inside the mask, or with no prompt the place."""
+    picture = bench.picture(request.picture)
+    mask = masks.from_picture(bench.picture(request.mask).resize(picture.size))
+    cell = Cell.around(picture, mask, bench.profile.diffusion.size, 0.6)
+    hole = cell.crop_mask(mask)
+    with painting(bench, filter(None, [request.prompt, request.behind.prompt])) as painter:
+        if request.prompt:
+            edited = _inpaint(painter, cell.crop(), hole, request.prompt, 1, request.seed)
+        else:
+            edited = uncover(bench, painter, cell, hole, hole, request.behind, request.seed)
+    return cell.keep(bench, edited, hole)

@@ -1,0 +1,57 @@
+"""Masks from the denoiser's cross-attention: where in a picture it looks for a word."""
+
+import math
+from contextlib import ExitStack
+from typing import Any
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from PIL import Image
+from skimage.segmentation import felzenszwalb
+from torch import Tensor
+
+from panelwright.tools.bench import Bench
+from panelwright.tools.diffusion import schedule
+from panelwright.tools.diffusion.backbone import backbone
+from panelwright.tools.vision import masks
+from panelwright.tools.vision.masks import Mask
+
+NOISE = 0.7
+"""Far enough up the schedule for the words to matter, and not so far that the figure is lost."""
+
+
+@torch.no_grad()
+def attended(bench: Bench, latents: Tensor, opening: str, word: str, seed: int) -> list[Mask]:
+    """For each square picture, the blob that the last word of the prompt "opening word" draws most on."""
+    model, size = backbone(bench), latents.shape[-1] * backbone(bench).factor
+    level = schedule.last(model.levels(bench.profile.diffusion.steps), NOISE)[0]
+    text, place = model.encode_text([[f"{opening} {word}"]]), model.count_tokens(f"{opening} {word}")
+    maps: list[Tensor] = []
+
+    def watch(layer: Any, arguments: Any, keywords: dict[str, Any]) -> None:
+        query, key = layer.to_q(arguments[0]), layer.to_k(keywords["encoder_hidden_states"])
+        scores = layer.get_attention_scores(layer.head_to_batch_dim(query), layer.head_to_batch_dim(key))
+        side = math.isqrt(scores.shape[1])
+        heat = scores[..., min(place, scores.shape[2] - 1)].float().mean(0).view(1, 1, side, side)
+        maps.append(F.interpolate(heat, (size, size), mode="bicubic")[0, 0])
+
+    blobs = []
+    with ExitStack() as hooks:
+        for layer in model.denoiser.modules():
+            if getattr(layer, "is_cross_attention", False):
+                hooks.enter_context(layer.register_forward_pre_hook(watch, with_kwargs=True))
+        for clean in latents.split(1):
+            bench.check()
+            maps.clear()
+            model.predict(schedule.add_noise(clean, schedule.noise_like(clean, [seed]), level), [level], text, None, 0)
+            heat = torch.stack(maps).mean(0).cpu().numpy()
+            blobs.append(heat - np.median(heat) >= 0.5 * (heat.max() - np.median(heat)))
+    return blobs
+
+
+def snapped(picture: Image.Image, blob: Mask) -> Mask:
+    """Attention is coarse. This adds the rest of each patch of colour of which the blob covers a good share."""
+    patches = felzenszwalb(np.asarray(picture), scale=300, sigma=0.5, min_size=picture.width // 8)
+    share = np.bincount(patches.ravel(), blob.ravel()) / np.bincount(patches.ravel())
+    return masks.grow(blob | (share > 0.25)[patches], picture.width / 50)

@@ -1,0 +1,131 @@
+"""Gets a panel ready for the merge: its ground, its figures cut out, and a place for each.
+
+A panel that has a picture keeps as much of it as it can.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from PIL import Image
+
+from panelwright.tools.bench import Bench
+from panelwright.tools.briefs import Figure, Staging
+from panelwright.tools.diffusion import layout
+from panelwright.tools.diffusion.branches import Branch, Cutout, figure_branches, lifted, scene_branch
+from panelwright.tools.diffusion.erase import without
+from panelwright.tools.diffusion.guides import Traced, trace
+from panelwright.tools.diffusion.painter import Painter
+from panelwright.tools.vision import masks
+from panelwright.tools.vision.locate import match
+from panelwright.tools.vision.masks import Mask
+from panelwright.values import Box, File
+
+
+@dataclass(eq=False)
+class Scene:
+    panel: Staging
+    size: tuple[int, int]
+    """What the model works at. The ground may be larger."""
+    ground: Image.Image
+    backdrop: File | None
+    boxes: dict[str, Box]
+    figures: list[Figure]
+    """Those that are to be put on the ground, where the rest already stand."""
+    cutouts: list[Cutout]
+
+    @property
+    def places(self) -> list[Box]:
+        return [self.boxes[figure.target.id] for figure in self.figures]
+
+
+@dataclass
+class _Draft:
+    panel: Staging
+    size: tuple[int, int]
+    traced: Traced
+    earlier: Image.Image | None = None
+    found: dict[str, Mask] = field(default_factory=dict)
+    kept: set[str] = field(default_factory=set)
+    cutouts: dict[str, Cutout] = field(default_factory=dict)
+
+
+def _draft(bench: Bench, panel: Staging, size: tuple[int, int]) -> _Draft:
+    if panel.earlier is None:
+        return _Draft(panel, size, trace(bench, panel, size))
+    picture, cast = bench.picture(panel.earlier.picture), panel.earlier.cast
+    aspect = picture.width / picture.height
+    found = {t.id: one.with_held for t, one in zip(cast, match(bench, picture, cast)[0], strict=True) if one}
+    draft = _Draft(panel, layout.working_size(aspect, bench.profile.diffusion.size), Traced(), picture, found)
+    for figure in panel.figures:
+        if figure.kept and (mask := found.get(figure.target.id)) is not None:
+            box, scale = masks.bounds(mask), layout.HEIGHT[panel.view.shot]
+            width, height = (box.right - box.left) * aspect / scale, (box.bottom - box.top) / scale
+            extent = layout.Extent(width, height, figure.floats, box.bottom > 0.985)
+            draft.cutouts[figure.target.id] = Cutout(lifted(picture, mask), extent, 1)
+    draft.kept = set(draft.cutouts)
+    if panel.earlier.behind and panel.earlier.behind.backdrop:
+        # Something too misshapen to be recognised may still stand there.
+        draft.found = {t.id: masks.from_box(t.box, picture.size) for t in cast if t.box} | found
+    return draft
+
+
+def _near_as_before(draft: _Draft) -> dict[str, Box] | None:
+    """Kept figures stay, and the others go where they were or where the guide has them. None if they do not fit."""
+    panel, aspect = draft.panel, draft.size[0] / draft.size[1]
+    if panel.earlier.rearrange if panel.earlier else not draft.traced.boxes:
+        return None
+    boxes = {subject: masks.bounds(draft.found[subject]) for subject in draft.kept}
+    were = (
+        {target.id: target.box for target in panel.earlier.cast if target.box} if panel.earlier else draft.traced.boxes
+    )
+    for figure in sorted(panel.figures, key=lambda figure: figure.target.id not in were):
+        if (subject := figure.target.id) not in boxes:
+            extent, was = draft.cutouts[subject].extent, were.get(subject)
+            # Our own panels have a scale for each shot. Elsewhere, only the figure's own height is known.
+            sized = was and (figure.target.foreign or panel.guide)
+            scale = (was.bottom - was.top) / extent.height if was and sized else layout.HEIGHT[panel.view.shot]
+            others = [box for other, box in (were | boxes).items() if other != subject]
+            if (box := layout.squeeze_in(extent, scale, was, others, aspect)) is None:
+                return None
+            boxes[subject] = box
+    return boxes
+
+
+def _ground(bench: Bench, painter: Painter, draft: _Draft, staying: set[str]) -> tuple[Image.Image, File | None]:
+    panel, ground = draft.panel, draft.earlier
+    if not (ground and panel.earlier and panel.earlier.behind):
+        scene = scene_branch(bench, painter, panel, draft.size, draft.traced.scenery)
+        scene = scene.resize(ground.size, Image.Resampling.LANCZOS) if ground else scene
+        return scene, bench.keep_picture(scene)
+    others = masks.union((draft.found[subject] for subject in staying), ground.size)
+    for subject, mask in draft.found.items():
+        if subject not in staying:
+            ground, _ = without(bench, painter, ground, mask, others, panel.earlier.behind, panel.view.seed)
+    return ground, panel.earlier.behind.backdrop
+
+
+def _set(bench: Bench, painter: Painter, draft: _Draft) -> Scene:
+    panel, ids = draft.panel, [figure.target.id for figure in draft.panel.figures]
+    unmoved = draft.kept
+    if (boxes := _near_as_before(draft)) is None:
+        extents, aspect = [draft.cutouts[subject].extent for subject in ids], draft.size[0] / draft.size[1]
+        row = layout.arrange(extents, panel.view.shot, aspect, panel.view.seed, panel.lean)
+        boxes, unmoved = dict(zip(ids, row, strict=True)), set()
+    staying = unmoved if panel.earlier and panel.earlier.behind else set()
+    figures = [figure for figure in panel.figures if figure.target.id not in staying]
+    turned = set(ids) - unmoved if bench.profile.merge.face_inwards and not panel.guide else set()
+    cutouts = [
+        draft.cutouts[one].facing(boxes[one]) if one in turned else draft.cutouts[one]
+        for one in ids
+        if one not in staying
+    ]
+    return Scene(panel, draft.size, *_ground(bench, painter, draft, staying), boxes, figures, cutouts)
+
+
+def set_scenes(bench: Bench, painter: Painter, panels: Sequence[Staging], size: tuple[int, int]) -> list[Scene]:
+    drafts = [_draft(bench, panel, size) for panel in panels]
+    wanted = [(draft, f) for draft in drafts for f in draft.panel.figures if f.target.id not in draft.kept]
+    branches = [Branch(f, d.panel.view.shot == "close-up", d.traced.poses.get(f.target.id)) for d, f in wanted]
+    for (draft, figure), cutout in zip(wanted, figure_branches(bench, painter, branches), strict=True):
+        draft.cutouts[figure.target.id] = cutout
+    return [_set(bench, painter, draft) for draft in drafts]
