@@ -1,6 +1,7 @@
 """Holds a figure to its sheet. DINO says which parts correspond, and colour says whether they agree."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -15,6 +16,7 @@ from panelwright.tools.vision.masks import Mask
 
 SIDE, FILL, STRIDE = 168, 0.94, 2
 MATCHES = 10
+SHADE = 1.5
 SOLID = 12
 """A colour is in a place if it covers this many samples there; fewer are the blend along an edge."""
 LIGHTNESS_WEIGHT = np.array([0.7, 1, 1], np.float32)
@@ -28,7 +30,14 @@ class Study:
     mask: Mask
     features: Features
 
-    @property
+    @cached_property
+    def shades(self) -> tuple[torch.Tensor, torch.Tensor]:
+        """Its distinct colours, to the nearest `SHADE`, and which of them each sample has."""
+        steps = (self.colours[self.mask] * LIGHTNESS_WEIGHT / SHADE).round()
+        _, first, which = np.unique(steps @ [1e6, 1e3, 1], return_index=True, return_inverse=True)
+        return torch.from_numpy(steps[first] * SHADE), torch.from_numpy(which)
+
+    @cached_property
     def patch_of_sample(self) -> torch.Tensor:
         across = round(len(self.features.patches) ** 0.5)
         rows, columns = (torch.from_numpy(index * across // len(self.mask)) for index in self.mask.nonzero())
@@ -52,7 +61,8 @@ def study(bench: Bench, picture: Image.Image, mask: Mask) -> Study:
     cutout, inside = masks.cut_out(picture, mask, SIDE, FILL, "gray")
     core = masks.shrink(inside, 2)
     core = core if core[::STRIDE, ::STRIDE].sum() > SOLID else np.ones_like(core)
-    return Study(lab(cutout)[::STRIDE, ::STRIDE], core[::STRIDE, ::STRIDE], features(bench, cutout))
+    colours = lab(Image.fromarray(np.asarray(cutout)[::STRIDE, ::STRIDE]))
+    return Study(colours, core[::STRIDE, ::STRIDE], features(bench, cutout))
 
 
 def differences(one: Study, other: Study, tolerance: float) -> list[Difference]:
@@ -61,10 +71,12 @@ def differences(one: Study, other: Study, tolerance: float) -> list[Difference]:
     cosines = one.features.patches @ other.features.patches.T
     cosines[:, torch.bincount(theirs, minlength=cosines.shape[1]) == 0] = -2
     corresponds = cosines >= cosines.topk(MATCHES).values[:, -1:]
-    a, b = (torch.from_numpy(s.colours[s.mask] * LIGHTNESS_WEIGHT) for s in (one, other))
-    alike = torch.cdist(a, b) < tolerance
-    in_place = (alike & corresponds[own][:, theirs]).sum(1) >= SOLID
-    anywhere = (alike.sum(1) >= 3 * SOLID).numpy()
+    # Samples of one shade get the same answer, and there are far fewer shades than samples.
+    (a, own_shade), (b, their_shade) = one.shades, other.shades
+    tally = torch.zeros(len(b), cosines.shape[1]).index_put_((their_shade, theirs), torch.ones(()), accumulate=True)
+    alike = (torch.cdist(a, b) < tolerance).float() @ tally
+    in_place = (alike @ corresponds.T.float())[own_shade, own] >= SOLID
+    anywhere = (alike.sum(1) >= 3 * SOLID)[own_shade].numpy()
     odd = np.zeros_like(one.mask)
     odd[one.mask] = ~in_place.numpy()
     parts, count = ndimage.label(ndimage.binary_opening(odd, np.ones((3, 3))))

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import numpy as np
@@ -13,13 +13,20 @@ from PIL import Image
 from scipy import ndimage
 from torchvision.ops import nms
 
-from panelwright.configs.profile import locate
 from panelwright.tools.bench import Bench
-from panelwright.tools.device import best_device
+from panelwright.tools.vision import paper
 from panelwright.tools.vision.masks import Mask, grow
+from panelwright.tools.vision.networks import load_network as load_network
+from panelwright.tools.vision.networks import load_processor as load_processor
+from panelwright.tools.vision.sam import Sam, enlarge
+from panelwright.tools.vision.scale import reduced, resized
+from panelwright.tools.vision.subject import striking_subject
 
 SMALLEST = 0.003
 """Of the picture's area. Anything smaller is a speck."""
+TRAINED_SIDE = 256
+UNNAMED = 0.4
+"""How well any figure answers to a label that the segmenter has no class for."""
 
 
 @dataclass
@@ -27,22 +34,18 @@ class Found:
     mask: Mask
     scores: dict[str, float]
     """How well it answers to each of the labels that were asked for."""
+    leanings: dict[str, float] = field(default_factory=dict)
+    """The same with no allowance for labels that are easily confused, such as girl and boy. A hint, and no more."""
 
 
 class Finder(Protocol):
+    def knows(self, picture: Image.Image) -> bool:
+        """Whether the picture is of a world in which it can be trusted."""
+
     def find(self, picture: Image.Image, labels: Sequence[str]) -> list[Found]: ...
 
     def outline(self, picture: Image.Image, label: str) -> Mask:
         """Every pixel of `label`, even where it touches something else."""
-
-
-def load_network(kind: Any, name: str) -> Any:
-    model = kind.from_pretrained(locate(name), dtype=torch.float32, use_safetensors=True, trust_remote_code=False)
-    return model.requires_grad_(False).to(best_device())
-
-
-def load_processor(name: str, kind: Any = transformers.AutoImageProcessor) -> Any:
-    return kind.from_pretrained(locate(name), trust_remote_code=False)
 
 
 class SegmenterFinder:
@@ -55,32 +58,62 @@ class SegmenterFinder:
         # A config may list groups of classes that the model cannot be trusted to tell apart.
         alike = {label: group for group in getattr(self.model.config, "alike", ()) for label in group}
         self._classes = {label: [ids[one] for one in alike.get(label, [label])] for label in ids}
-        # A story's sheets are looked at again for every panel.
-        self._segmented = functools.lru_cache(6)(self._segment)
+        self._ids = ids
+        # Several questions are asked of one picture in a row.
+        self._segmented = functools.lru_cache(1)(self._segment)
 
     def _segment(self, pixels: bytes, size: tuple[int, int]) -> Any:
-        inputs = self.processor(Image.frombytes("RGB", size, pixels), return_tensors="pt").to(self.model.device)
-        return self.model(**inputs).logits.softmax(1)
+        picture = _at_trained_scale(Image.frombytes("RGB", size, pixels))
+        return self.model(**self.processor(picture, return_tensors="pt").to(self.model.device)).logits.softmax(1)[0]
 
-    def _chances(self, picture: Image.Image, labels: Sequence[str]) -> Any:
+    def _chances(self, picture: Image.Image, classes: Sequence[list[int]]) -> Any:
         chances = self._segmented(picture.tobytes(), picture.size)
-        wanted = torch.stack([chances[:, 0], *(chances[:, self._classes[label]].sum(1) for label in labels)], 1)
-        return F.interpolate(wanted, picture.size[::-1], mode="bilinear")[0].cpu().numpy()
+        wanted = torch.stack([chances[some].sum(0) for some in classes])
+        return F.interpolate(wanted[None], picture.size[::-1], mode="bilinear")[0].cpu().numpy()
+
+    def knows(self, picture: Image.Image) -> bool:
+        """In its own world it wavers only along a figure's edge. Elsewhere it wavers over whole regions."""
+        chances = self._segmented(picture.tobytes(), picture.size)
+        things, wavering = chances[0] < 0.5, (chances[0] - 0.5).abs() < 0.4
+        if things.float().mean() < SMALLEST:
+            return bool(wavering.float().mean() < SMALLEST) and _flatness(_at_trained_scale(picture)) > 0.7
+        kinds = {tuple(classes) for classes in self._classes.values()} - {(0,)}
+        sureness = torch.stack([chances[:, things][list(kind)].sum(0) for kind in kinds]).amax(0).mean()
+        return bool(wavering.sum() < 0.5 * things.sum() and sureness > 0.64)
 
     def outline(self, picture: Image.Image, label: str) -> Mask:
-        scenery, named = self._chances(picture, [label])
+        scenery, named = self._chances(picture, [[0], self._classes.get(label, [])])
         return np.asarray((scenery < 0.5) & (named > 0.15))
 
     def find(self, picture: Image.Image, labels: Sequence[str]) -> list[Found]:
-        scenery, *named = self._chances(picture, labels)
+        things = self._chances(picture, [[0]])[0] < 0.5
         # Parts a hair's breadth apart, such as a boat and its sail, are one thing.
-        patches, count = ndimage.label(grow(scenery < 0.5, min(picture.size) / 100))
-        patches *= scenery < 0.5
+        patches, count = ndimage.label(grow(things, min(picture.size) / 100))
+        patches *= things
         masks = [mask for index in range(1, count + 1) if (mask := patches == index).mean() >= SMALLEST]
-        return [
-            Found(mask, {label: float(chance[mask].mean()) for label, chance in zip(labels, named, strict=True)})
-            for mask in masks
-        ]
+        return self.rate(picture, masks, labels)
+
+    def rate(self, picture: Image.Image, masks: Sequence[Mask], labels: Sequence[str]) -> list[Found]:
+        found = [Found(mask, dict.fromkeys(labels, UNNAMED)) for mask in masks]
+        for label in filter(self._ids.__contains__, labels):
+            allowing, exact = self._chances(picture, [self._classes[label], [self._ids[label]]])
+            for one in found:
+                one.scores[label], one.leanings[label] = float(allowing[one.mask].mean()), float(exact[one.mask].mean())
+        return found
+
+
+def _at_trained_scale(picture: Image.Image) -> Image.Image:
+    factor = TRAINED_SIDE / (picture.width * picture.height) ** 0.5
+    if 0.85 < factor < 1.2:
+        return picture
+    width, height = (max(32, round(side * factor / 8) * 8) for side in picture.size)
+    return picture.resize((width, height), Image.Resampling.LANCZOS)
+
+
+def _flatness(picture: Image.Image) -> float:
+    """The share of pixels that are the colour of their neighbours."""
+    steps = np.abs(np.gradient(np.asarray(picture, np.float32), axis=(0, 1)))
+    return float((steps.max(3).sum(0) < 4).mean())
 
 
 class GroundedFinder:
@@ -89,8 +122,11 @@ class GroundedFinder:
     def __init__(self, detector: str, segmenter: str) -> None:
         self.detector = load_network(transformers.AutoModelForZeroShotObjectDetection, detector)
         self.detector_processor = load_processor(detector, transformers.AutoProcessor)
-        self.segmenter = load_network(transformers.SamModel, segmenter)
-        self.segmenter_processor = load_processor(segmenter, transformers.SamProcessor)
+        self.sam = Sam(segmenter)
+        self.segmenter = self.sam.model  # the memory budget counts only the networks that it can see
+
+    def knows(self, picture: Image.Image) -> bool:
+        return True
 
     def find(self, picture: Image.Image, labels: Sequence[str]) -> list[Found]:
         # One label to a query: the detector runs neighbouring phrases together.
@@ -117,15 +153,8 @@ class GroundedFinder:
         )[0]
 
     def fill(self, picture: Image.Image, boxes: list[list[float]]) -> list[Mask]:
-        inputs = self.segmenter_processor(picture, input_boxes=[boxes], return_tensors="pt")
-        device = self.segmenter.device
-        output = self.segmenter(
-            inputs.pixel_values.to(device), input_boxes=inputs.input_boxes.float().to(device), multimask_output=False
-        )
-        [masks] = self.segmenter_processor.post_process_masks(
-            output.pred_masks.cpu(), inputs.original_sizes, inputs.reshaped_input_sizes
-        )
-        return list(np.asarray(masks[:, 0]))
+        fractions = (torch.tensor(boxes) / torch.tensor(picture.size * 2)).tolist()
+        return [enlarge(logits, picture.size) for logits in self.sam.in_boxes(picture, fractions)]
 
 
 def finder(bench: Bench) -> Finder:
@@ -138,8 +167,13 @@ def finder(bench: Bench) -> Finder:
 
 
 def main_subject(bench: Bench, picture: Image.Image, label: str) -> Mask:
-    """The subject of a sheet. Where nothing is found, the whole picture stands for it."""
-    found = finder(bench).find(picture, [label])
-    if not found:
-        return np.ones(picture.size[::-1], bool)
-    return max(found, key=lambda one: (one.scores[label] + 0.05) * one.mask.mean()).mask
+    """The subject of a sheet, or of a user's picture. Where nothing is found, the whole picture stands for it."""
+    small, own = reduced(picture), finder(bench)
+    mask = paper.mounted(small)
+    if mask is None and own.knows(small) and (found := own.find(small, [label])):
+        mask = max(found, key=lambda one: (one.scores[label] + 0.05) * one.mask.mean()).mask
+    if mask is None:
+        mask = paper.drawn(small)
+    if mask is None and not bench.profile.vision.detector:
+        mask = striking_subject(bench, small, label)
+    return np.ones(picture.size[::-1], bool) if mask is None else resized(mask, picture.size)

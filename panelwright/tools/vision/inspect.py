@@ -4,21 +4,27 @@ from collections.abc import Iterator
 
 import numpy as np
 from PIL import Image, ImageOps
+from scipy.spatial.distance import cdist
+from torch import Tensor
 
 from panelwright.tools.bench import Bench
 from panelwright.tools.briefs import Target
 from panelwright.tools.requests import Inspected, Inspection
-from panelwright.tools.vision import compare, masks
+from panelwright.tools.vision import compare, masks, references
 from panelwright.tools.vision.colours import colour_name, lab
 from panelwright.tools.vision.compare import Difference, Study
 from panelwright.tools.vision.features import features
-from panelwright.tools.vision.finder import main_subject
 from panelwright.tools.vision.locate import Located, match
 from panelwright.tools.vision.masks import Mask
-from panelwright.values import Box, Fault
+from panelwright.tools.vision.memo import remembered
+from panelwright.tools.vision.scale import reduced
+from panelwright.values import Box, Fault, File
 
 WHOLE = Box(left=0, top=0, right=1, bottom=1)
 INDEX_SIZE = (224, 224)
+GLIMPSE = (32, 32)
+ANOTHER_PLACE = 0.4
+"""Another angle brings new colours into view. In another place, this share of each side's is unknown to the other."""
 
 
 def _region(difference: Difference, figure: Mask) -> Box:
@@ -70,35 +76,51 @@ def _repeats(fault: Fault, earlier: list[Fault]) -> bool:
     )
 
 
-def _scene_fault(bench: Bench, picture: Image.Image, plate: Image.Image, figures: Mask) -> Fault | None:
-    """Whatever the camera does, the colours of the backdrop should be the plate's."""
-    small = (32, 32)
-    backdrop = ~np.asarray(Image.fromarray(masks.grow(figures, 4)).resize(small))
-    seen, wanted = lab(picture.resize(small))[backdrop], lab(plate.resize(small)).reshape(-1, 3)
-    foreign = np.linalg.norm(seen[:, None] - wanted, axis=2).min(1) > bench.profile.audit.scene_tolerance
-    if foreign.sum() < 0.25 * max(len(seen), 256):
+def _scene_fault(
+    bench: Bench, request: Inspection, picture: Image.Image, figures: Mask
+) -> tuple[Fault, str | None] | None:
+    """Whatever the camera does, the colours of the backdrop should be the plate's. Also any reason to let it pass."""
+    backdrop = ~np.asarray(Image.fromarray(masks.grow(figures, max(4, min(picture.size) / 64))).resize(GLIMPSE))
+    seen = lab(picture.resize(GLIMPSE))[backdrop]
+    wanted = remembered(
+        bench, "plates", request.plate, lambda: lab(bench.picture(request.plate).resize(GLIMPSE)).reshape(-1, 3)
+    )
+    apart = cdist(seen, wanted) > bench.profile.audit.scene_tolerance
+    gained, lost = apart.all(1), apart.all(0)
+    if gained.sum() < 0.25 * max(len(seen), 256):
         return None
-    shown, expected = colour_name(seen[foreign]), colour_name(wanted)
+    shown, expected = colour_name(seen[gained]), colour_name(wanted)
     problem = f"the place is {shown} where its plate is mostly {expected}"
-    confidence = round(float(foreign.mean()), 2)
-    return Fault(
+    confidence = round(float(gained.mean()), 2)
+    fault = Fault(
         subject=None, kind="scene", problem=problem, expected=expected, seen=shown, region=WHOLE, confidence=confidence
     )
+    if request.relit:
+        return fault, "the story changes the light"
+    # With nobody in it, nothing says that the panel was drawn from its plate.
+    free_camera = not request.cast or any(target.foreign for target in request.cast)
+    if free_camera and min(gained.mean(), lost.mean()) < ANOTHER_PLACE:
+        return fault, "it may be the same place from another angle"
+    return fault, None
+
+
+def _side_by_side(bench: Bench, sheets: tuple[File, ...]) -> Tensor:
+    row = Image.new("RGB", (INDEX_SIZE[0] * len(sheets), INDEX_SIZE[1]))
+    for index, sheet in enumerate(sheets):
+        row.paste(ImageOps.fit(bench.picture(sheet), INDEX_SIZE), (index * INDEX_SIZE[0], 0))
+    return features(bench, ImageOps.pad(row, INDEX_SIZE, color="white")).whole
 
 
 def _likeness(bench: Bench, picture: Image.Image, request: Inspection) -> float:
     """The paper's DINO(I, R), where R shows the panel's cast side by side."""
-    sheets = [bench.picture(sheet) for sheet in [t.sheet for t in request.cast if t.sheet] or [request.plate]]
-    reference = Image.new("RGB", (INDEX_SIZE[0] * len(sheets), INDEX_SIZE[1]))
-    for index, sheet in enumerate(sheets):
-        reference.paste(ImageOps.fit(sheet, INDEX_SIZE), (index * INDEX_SIZE[0], 0))
-    pair = picture.resize(INDEX_SIZE), ImageOps.pad(reference, INDEX_SIZE, color="white")
-    return round(float(features(bench, pair[0]).whole @ features(bench, pair[1]).whole), 4)
+    sheets = tuple(target.sheet for target in request.cast if target.sheet) or (request.plate,)
+    reference = remembered(bench, "casts", sheets, lambda: _side_by_side(bench, sheets))
+    return round(float(features(bench, picture.resize(INDEX_SIZE)).whole @ reference), 4)
 
 
 def inspect_panel(bench: Bench, request: Inspection) -> Inspected:
     """Is everyone there, once, and on model? Is it the right place?"""
-    picture, settings = bench.picture(request.picture), bench.profile.audit
+    picture, settings = reduced(bench.picture(request.picture)), bench.profile.audit
     located, strangers = match(bench, picture, request.cast)
     faults, dismissed, mismatch = [], [], {}
     for target, found in zip(request.cast, located, strict=True):
@@ -110,9 +132,7 @@ def inspect_panel(bench: Bench, request: Inspection) -> Inspected:
             faults.append(Fault(subject=target.id, kind="missing", problem=problem, region=region, confidence=1))
             mismatch[target.id] = 1.0
             continue
-        reference = bench.picture(target.sheet)
-        seen = compare.study(bench, picture, found.mask)
-        sheet = compare.study(bench, reference, main_subject(bench, reference, target.label))
+        seen, sheet = compare.study(bench, picture, found.mask), references.study(bench, target.sheet, target.label)
         mismatch[target.id] = 0.0
         if (likeness := float(seen.features.whole @ sheet.features.whole)) < settings.least_likeness:
             problem, region = f"{target.name} does not look like the sheet", masks.bounds(found.mask)
@@ -133,10 +153,11 @@ def inspect_panel(bench: Bench, request: Inspection) -> Inspected:
         for one in strangers
     ]
     figures = np.any([np.zeros(picture.size[::-1], bool), *(one.with_held for one in located if one)], axis=0)
-    if scene := _scene_fault(bench, picture, bench.picture(request.plate), figures):
-        if request.relit:
-            dismissed.append(f"{scene.problem}, but the story changes the light")
+    if scene := _scene_fault(bench, request, picture, figures):
+        fault, doubt = scene
+        if doubt:
+            dismissed.append(f"{fault.problem}, but {doubt}")
         else:
-            faults.append(scene)
+            faults.append(fault)
     likeness = _likeness(bench, picture, request)
     return Inspected(faults=tuple(faults), dismissed=tuple(dismissed), mismatch=mismatch, likeness=likeness)

@@ -1,18 +1,25 @@
 """Decides which of the things found in a picture is which member of its cast."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 from scipy.optimize import linear_sum_assignment
 
 from panelwright.tools.bench import Bench
 from panelwright.tools.briefs import Target
-from panelwright.tools.vision.finder import Found, finder
-from panelwright.tools.vision.masks import Mask, bounds
+from panelwright.tools.vision import parting, references
+from panelwright.tools.vision.finder import SMALLEST, UNNAMED, Found, SegmenterFinder, finder
+from panelwright.tools.vision.likeness import likenesses
+from panelwright.tools.vision.masks import Mask, bounds, shrink
+from panelwright.tools.vision.recognise import recognise
+from panelwright.tools.vision.scale import reduced, resized
 
 LEAST_FIT = 0.25
+SAME_FIGURE = 0.7
+"""A likeness to the sheet that outweighs being called by the wrong name."""
 
 
 @dataclass
@@ -30,22 +37,97 @@ def match(bench: Bench, picture: Image.Image, cast: Sequence[Target]) -> tuple[l
     """
     if not cast:
         return [], []
-    held = list(dict.fromkeys(target.holding_label for target in cast if target.holding_label))
-    labels = list(dict.fromkeys(target.label for target in cast))
-    found = finder(bench).find(picture, labels)
+    small, size = reduced(picture), picture.size
+    strangers: list[Found] = []
+    if any(target.foreign for target in cast) and not finder(bench).knows(small):
+        located = [one and Located(one.mask, one.mask, one.score) for one in recognise(bench, small, cast)]
+    else:
+        located, strangers = _by_name(bench, small, cast)
+    return (
+        [one and Located(resized(one.mask, size), resized(one.with_held, size), one.score) for one in located],
+        [replace(one, mask=resized(one.mask, size)) for one in strangers],
+    )
+
+
+def figures(bench: Bench, picture: Image.Image, cast: Sequence[Target]) -> list[Found]:
+    """What the profile's finder sees, with members of the cast who touch taken apart."""
+    own, labels = finder(bench), list(dict.fromkeys(target.label for target in cast))
+    found = own.find(picture, labels)
+    if not isinstance(own, SegmenterFinder) or len(cast) < 2:
+        return found
+    boxes = [target.box for target in cast if target.box]
+    parts = [part for one in found for part in parting.by_boxes(picture, one.mask, boxes)]
+    found = found if len(parts) == len(found) else own.rate(picture, parts, labels)
+    if len(boxes) == len(cast):
+        return found
+    # With no box to go by, a patch is parted only if that accounts for someone who would be missing.
+    for _ in cast:
+        if (present := _accounted_for(cast, found)) == len(cast):
+            break
+        trials = (
+            [*found[:index], *own.rate(picture, parts, labels), *found[index + 1 :]]
+            for index, one in enumerate(found)
+            for parts in _partings(own, picture, one.mask, labels)
+        )
+        found = next((trial for trial in trials if _accounted_for(cast, trial) > present), found)
+    return found
+
+
+def _partings(own: SegmenterFinder, picture: Image.Image, patch: Mask, labels: list[str]) -> Iterator[list[Mask]]:
+    yield parting.at_waist(picture, patch)
+    for label in labels:
+        named = own.outline(picture, label)
+        seeds = [shrink(patch & side, min(picture.size) / 64) for side in (named, ~named)]
+        if all(seed.mean() > SMALLEST for seed in seeds):
+            yield parting.by_seeds(picture, patch, seeds)
+
+
+def _answering(cast: Sequence[Target], found: list[Found], least: float) -> Mask:
+    rows = [[one.scores[target.label] >= least for one in found] for target in cast]
+    return np.array(rows, bool).reshape(len(cast), len(found))
+
+
+def _accounted_for(cast: Sequence[Target], found: list[Found]) -> int:
+    answering = _answering(cast, found, UNNAMED)
+    return int(answering[linear_sum_assignment(answering, maximize=True)].sum())
+
+
+def _resemblance(bench: Bench, picture: Image.Image, cast: Sequence[Target], found: list[Found]) -> NDArray[np.float64]:
+    """Of each figure to each sheet. It is worked out only where neither a box nor the name settles the matter."""
+    answering, table = _answering(cast, found, LEAST_FIT), np.zeros((len(cast), len(found)))
+    settled = (answering.sum(1) == 1) & (answering @ answering.sum(0) == 1)
+    sheets = {
+        row: references.likeness(bench, target.sheet, target.label)
+        for row, target in enumerate(cast)
+        if target.sheet and not target.box and not settled[row] and (target.foreign or len(cast) > 1)
+    }
+    seen = likenesses(bench, picture, [one.mask for one in found]) if sheets else []
+    for row, sheet in sheets.items():
+        table[row] = [sheet.to(one) for one in seen]
+    return table
+
+
+def _by_name(bench: Bench, picture: Image.Image, cast: Sequence[Target]) -> tuple[list[Located | None], list[Found]]:
+    found = figures(bench, picture, cast)
+    held = dict.fromkeys(target.holding_label for target in cast if target.holding_label)
     objects = {label: finder(bench).outline(picture, label) for label in held}
     fits = np.array([[_fit(target, one) for one in found] for target in cast]).reshape(len(cast), len(found))
+    resemblance = _resemblance(bench, picture, cast, found)
     located: list[Located | None] = [None] * len(cast)
     spare = dict(enumerate(found))
-    for row, column in zip(*linear_sum_assignment(fits, maximize=True), strict=True):
+    for row, column in zip(*linear_sum_assignment(fits + 3 * resemblance, maximize=True), strict=True):
         target, mask = cast[row], found[column].mask
-        if fits[row, column] >= LEAST_FIT or target.box is None:
+        drawn_alone = target.box is None and not target.foreign
+        if fits[row, column] >= LEAST_FIT or resemblance[row, column] >= SAME_FIGURE or drawn_alone:
             thing = objects[target.holding_label] if target.holding_label else np.zeros_like(mask)
             thing = thing if (mask & ~thing).sum() > mask.sum() / 3 else np.zeros_like(mask)
-            whole = mask | thing if target.box is None else mask
+            whole = mask | thing if drawn_alone else mask
             located[row] = Located(mask & ~thing, whole, spare.pop(column).scores[target.label])
     return located, [one for one in spare.values() if max(one.scores.values()) > 0.5]
 
 
 def _fit(target: Target, found: Found) -> float:
-    return found.scores[target.label] + (target.box.overlap(bounds(found.mask)) if target.box else found.mask.mean())
+    score = found.scores[target.label]
+    if target.box:
+        return score + target.box.overlap(bounds(found.mask))
+    return score + float(found.mask.mean()) * (0.1 if target.foreign else 1)

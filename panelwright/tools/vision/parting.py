@@ -1,0 +1,59 @@
+"""Parts figures that touch, which a segmenter sees as one patch."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+from skimage.segmentation import watershed
+
+from panelwright.tools.vision.masks import Mask, bounds
+from panelwright.values import Box
+
+
+def inside(box: Box, size: tuple[int, int]) -> Mask:
+    left, top, right, bottom = (max(0, edge) for edge in box.pixels(size))
+    mask = np.zeros(size[::-1], bool)
+    mask[top:bottom, left:right] = True
+    return mask
+
+
+def by_seeds(picture: Image.Image, patch: Mask, seeds: Sequence[Mask]) -> list[Mask]:
+    """Each seed spreads through the patch until it meets another, which it tends to do at an edge of colour."""
+    steepness = np.abs(np.gradient(np.asarray(picture, np.float32), axis=(0, 1))).sum((0, 3))
+    markers = np.select(list(seeds), range(1, len(seeds) + 1)) * patch
+    owners = watershed(steepness, markers, mask=patch)
+    # A loose part, which no seed reached, goes to the nearest.
+    nearest = ndimage.distance_transform_edt(owners == 0, return_distances=False, return_indices=True)
+    parts = [patch & (owners[tuple(nearest)] == index + 1) for index in range(len(seeds))]
+    return [part for part in parts if part.any()]
+
+
+def by_boxes(picture: Image.Image, patch: Mask, boxes: Sequence[Box]) -> list[Mask]:
+    """A part for each box that the patch fills. One that it merely reaches into is somebody else's, or empty."""
+    areas = [inside(box, picture.size) for box in boxes]
+    filled = [
+        area
+        for box, area in zip(boxes, areas, strict=True)
+        if (patch & area).sum() > 0.2 * area.sum() and box.overlap(bounds(patch & area)) > 0.6
+    ]
+    if len(filled) < 2:
+        return [patch]
+    shared = np.sum(filled, axis=0) > 1
+    seeds = [own for area in filled if (own := patch & area & ~shared).sum() > 0.2 * (patch & area).sum()]
+    return by_seeds(picture, patch, seeds) if len(seeds) > 1 else [patch]
+
+
+def at_waist(picture: Image.Image, patch: Mask) -> list[Mask]:
+    """Two figures side by side make two humps, with a dip where they touch."""
+    left, top, right, bottom = bounds(patch).pixels(picture.size)
+    margin = max(1, (right - left) // 12)
+    thickness = ndimage.uniform_filter1d(patch.sum(0).astype(float), margin)
+    humps = np.minimum(np.maximum.accumulate(thickness), np.maximum.accumulate(thickness[::-1])[::-1])
+    waist = int((humps - thickness).argmax())
+    # The neck of someone lying down makes a dip too, but in a patch that is long and low.
+    upright = humps[waist] > max(0.4 * (bottom - top), 0.4 * (right - left))
+    if not (upright and thickness[waist] < 0.7 * humps[waist] and 0.2 < patch[:, :waist].sum() / patch.sum() < 0.8):
+        return [patch]
+    columns = np.broadcast_to(np.arange(picture.width), patch.shape)
+    return by_seeds(picture, patch, [columns < waist - margin, columns > waist + margin])

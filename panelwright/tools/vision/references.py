@@ -1,0 +1,29 @@
+"""What a sheet shows. It is worked out once, however many panels are held to it."""
+
+from PIL import Image
+
+from panelwright.tools.bench import Bench
+from panelwright.tools.vision import compare
+from panelwright.tools.vision.finder import main_subject
+from panelwright.tools.vision.likeness import Likeness, likenesses
+from panelwright.tools.vision.masks import Mask
+from panelwright.tools.vision.memo import remembered
+from panelwright.tools.vision.scale import reduced
+from panelwright.values import File
+
+
+def _subject(bench: Bench, sheet: File, label: str) -> tuple[Image.Image, Mask]:
+    picture = reduced(bench.picture(sheet))
+    return picture, main_subject(bench, picture, label)
+
+
+def study(bench: Bench, sheet: File, label: str) -> compare.Study:
+    return remembered(bench, "studies", (sheet, label), lambda: compare.study(bench, *_subject(bench, sheet, label)))
+
+
+def likeness(bench: Bench, sheet: File, label: str) -> Likeness:
+    def work() -> Likeness:
+        picture, mask = _subject(bench, sheet, label)
+        return likenesses(bench, picture, [mask])[0]
+
+    return remembered(bench, "likenesses", (sheet, label), work)
