@@ -37,7 +37,7 @@ ARMS = {
 Scores = dict[str, list[float]]
 
 
-def _run(out: Path, arm: str, seed: int, models: Models) -> Project:
+def finished(out: Path, arm: str, seed: int, models: Models) -> Project:
     folder = out / f"{arm}-{seed}"
     if not folder.exists():
         (out / f"{seed}.json").write_text(json.dumps(plan(seed)[0]))
@@ -48,7 +48,7 @@ def _run(out: Path, arm: str, seed: int, models: Models) -> Project:
     return project
 
 
-def _sheet_edges(sheet: Image.Image) -> judge.Edges:
+def sheet_edges(sheet: Image.Image) -> judge.Edges:
     """A sheet's ground is plain, so its figure is whatever differs from the corner."""
     pixels = np.asarray(sheet).astype(int)
     rows, columns = (np.abs(pixels - pixels[2, 2]).sum(2) > 24).nonzero()
@@ -101,7 +101,7 @@ def score(project: Project, seed: int, scores: Scores, failures: list[Image.Imag
             sheet = Image.open(project.folder / str(story.sheets[who.id].picture))
             edges = boxes[who.id].pixels(picture.size) if who.id in boxes else (0, 0, 8, 8)
             seen = judge.read(picture, edges)
-            wrong = judge.disagreements(judge.read(sheet, _sheet_edges(sheet)), seen)
+            wrong = judge.disagreements(judge.read(sheet, sheet_edges(sheet)), seen)
             scores["on model"].append(not wrong)
             scores["pose as written"].append(seen["pose"] == meant[who.name])
             scores["the Auditor passes"].append(all(finding.subject != who.id for finding in panel.findings))
@@ -109,7 +109,7 @@ def score(project: Project, seed: int, scores: Scores, failures: list[Image.Imag
                 silhouettes[who.id].append(_silhouette(finder, picture, boxes[who.id]))
             if wrong:
                 pair = Image.new("RGB", (256, 144), "white")
-                pair.paste(crop(sheet, _sheet_edges(sheet)))
+                pair.paste(crop(sheet, sheet_edges(sheet)))
                 pair.paste(crop(picture, edges), (128, 0))
                 ImageDraw.Draw(pair).text((2, 130), f"{seed} {panel.id} {'; '.join(wrong)}", "black")
                 failures.append(pair)
@@ -132,7 +132,7 @@ def main() -> None:
     scores: Scores = defaultdict(list)
     failures: list[Image.Image] = []
     for seed in options.seeds:
-        project = _run(options.out, options.arm, seed, models)
+        project = finished(options.out, options.arm, seed, models)
         score(project, seed, scores, failures, finder)
         if options.arm == "default":
             scores["room drift with a prompt per panel"] += unaided_drift(project, models, finder)

@@ -12,6 +12,7 @@ import pytest
 
 from panelwright import Project
 from panelwright.cli import main
+from tests.looking import snapshot
 
 COMMAND = [sys.executable, "-m", "panelwright"]
 ROOT = Path(__file__).parents[1]
@@ -41,6 +42,11 @@ def start(folder, plan, profile, until):
         (["A fox", "--reference", "Fox=nowhere.png"], "nowhere.png"),
         (["A fox", "--profile", "pocket", "--llm-url", "http://127.0.0.1:1/v1"], "needs --llm"),
         (["A fox", "--profile", "pocket", "--llm", "m", "--llm-url", "localhost"], "takes an address"),
+        (["A fox", "--pictures", "pages"], "--pictures needs --from"),
+        (["A fox", "--profile", "pocket", "--method", "magic"], "concepts.method"),
+        (["A fox", "--profile", "pocket", "--image-prompt", "Fox=fox.png"], "no IP-Adapter"),
+        (["A fox", "--profile", "pocket", "--lora", "Fox=nowhere.safetensors"], "nowhere.safetensors"),
+        (["A fox", "--cast", "nowhere"], "nowhere holds no project"),
         (["--from", "nowhere.json"], "Cannot read nowhere.json"),
     ],
 )
@@ -52,10 +58,10 @@ def test_a_mistake_gets_one_line_and_leaves_no_folder(arguments, cause, tmp_path
 
 
 def test_a_folder_that_holds_a_project_is_left_as_it_is(project, capsys):
-    before = {path: path.read_bytes() for path in project.folder.rglob("*") if path.is_file()}
+    before = snapshot(project.folder)
     assert main(["new", "A fox", "--out", str(project.folder)]) == 2
     assert "already holds a project" in capsys.readouterr().err
-    assert {path: path.read_bytes() for path in project.folder.rglob("*") if path.is_file()} == before
+    assert snapshot(project.folder) == before
 
 
 def test_a_model_that_will_not_load_is_named_with_the_alternatives(tmp_path, capsys):
@@ -116,7 +122,7 @@ def test_feedback_joins_a_running_story_and_ctrl_c_stops_it_cleanly(plan, tiny_p
 
 
 def test_a_killed_run_resumes_to_the_pictures_of_an_unbroken_one(plan, tiny_profiles, models, tmp_path):
-    process = start(tmp_path / "killed", plan, tiny_profiles["sd15"], until="Learned a token")
+    process = start(tmp_path / "killed", plan, tiny_profiles["sd15"], until="Learned <")
     process.kill()
     process.communicate()
     killed = Project(tmp_path / "killed", models)
@@ -130,11 +136,12 @@ def test_review_waits_on_the_plan_and_then_on_the_sheets(plan, tiny_profiles, mo
     project = Project.create(tmp_path / "p", plan=plan, profile=tiny_profiles["sd15"], review=True, models=models)
     project.run()
     project.feedback("give Mina a crown")
-    assert (project.status, project.story.sheets["mina"].picture) == ("waiting", None)
-    assert "crown" in project.story.sheets["mina"].wording.text
+    crowned = project.story.main("mina")
+    assert (project.status, project.story.sheets[crowned].picture) == ("waiting", None)
+    assert "crown" in project.story.sheets[crowned].wording.text
     project.resume()
     assert project.status == "waiting"
-    assert project.story.sheets["mina"].picture
+    assert project.story.sheets[crowned].picture
     assert not any(panel.image for panel in project.story.panels)
 
 

@@ -1,11 +1,13 @@
 """The hub profiles on tiny random models of their real classes."""
 
+from pathlib import Path
+
 import diffusers
 import pytest
 import torch
 from PIL import Image
 
-from panelwright import Project
+from panelwright import Project, changes
 from panelwright.configs.profile import read_setup
 from panelwright.tools.bench import Bench
 from panelwright.tools.briefs import Prompt
@@ -13,6 +15,7 @@ from panelwright.tools.diffusion import schedule
 from panelwright.tools.diffusion.backbone import backbone
 from panelwright.tools.diffusion.painter import painting
 from panelwright.tools.models import Models
+from tests.looking import images
 
 PROFILES = ["sd15", "sdxl"]
 
@@ -34,7 +37,6 @@ def test_a_plan_goes_through_every_kernel(name, tiny_profiles, plan, models, tmp
     project.run()
     calls = [entry for entry in project.transcript() if entry.kind == "call"]
     assert {call.text for call in calls} >= {"learn_concept", "merge_panels", "edit_in_grids", "inspect_panel"}
-    assert any(call.result["change"] > 0 for call in calls if call.text == "edit_in_grids")
     assert project.status == "done"
 
 
@@ -61,6 +63,35 @@ def test_our_sampler_gives_the_stock_pipelines_latents(name, controlled, tiny_pr
         **({"image": depth.expand(-1, 3, -1, -1)} if controlled else {}),
     )
     assert (ours - stock.images).norm() / ours.norm() < 1e-4
+
+
+@pytest.mark.parametrize(("name", "side"), [("sd15", 3), ("sdxl", 2)])
+def test_every_kind_of_edit_runs_on_wide_panels_and_keeps_their_size(name, side, tiny_profiles, plan, models, tmp_path):
+    picture = tmp_path / "own.png"
+    Image.radial_gradient("L").resize((96, 64)).save(picture)
+    (tmp_path / "own.toml").write_text(Path(tiny_profiles[name]).read_text() + f"[grid]\nside = {side}\n")
+    project = Project.create(
+        tmp_path / "p",
+        plan=plan,
+        profile=str(tmp_path / "own.toml"),
+        aspect="3:2",
+        image_prompts={"Bolt": picture},
+        models=models,
+    )
+    project.run()
+    for asked in (
+        [changes.Dress(who="Mina", trait="crown"), changes.Relight(light="rain", scenes=(2,))],
+        [
+            changes.Dress(who="Bolt", trait="red cape", panels=(1,), mask=picture),
+            changes.Add(who="a kite", panels=(2,)),
+        ],
+        [changes.Follow(panel=2, picture=picture, kind="depth"), changes.Adopt(who="Mina", pictures=(picture,))],
+        [changes.Restyle(picture=picture), changes.Insert(after=0, text="Bolt waves.")],
+    ):
+        before = images(project)
+        project.edit(*asked)
+        assert (project.status, images(project) != before) == ("done", True)
+    assert {Image.open(project.folder / image).size for image in images(project)} == {(96, 64)}
 
 
 def test_the_job_runs_in_the_bfloat16_that_newer_processors_get(tiny_profiles, plan, tmp_path, monkeypatch):

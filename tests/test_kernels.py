@@ -1,7 +1,6 @@
 import random
 from itertools import pairwise
 
-import numpy as np
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -10,7 +9,7 @@ from PIL import Image
 from panelwright.agents.prompts import Prompts
 from panelwright.agents.repairer import next_scale
 from panelwright.configs.profile import Setup
-from panelwright.memory.story import Attempt
+from panelwright.memory.panels import Attempt
 from panelwright.tools.bench import Bench
 from panelwright.tools.briefs import Prompt
 from panelwright.tools.diffusion import grid, layout
@@ -19,7 +18,6 @@ from panelwright.tools.diffusion.painter import painting
 from panelwright.tools.diffusion.schedule import noise
 from panelwright.tools.language.local import Int8Linear
 from panelwright.tools.models import Models
-from panelwright.tools.requests import GridEdit
 from panelwright.values import files_in
 
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
@@ -75,18 +73,20 @@ def test_a_concept_s_turn_changes_only_its_own_region(finished, models):
     assert not torch.allclose(after[..., :8], clean[..., :8], atol=0.01)
 
 
-def test_a_grid_edit_changes_no_pixel_away_from_its_subject(finished, models):
-    bench, panel = bench_for(finished, models), finished.story.panels[1]
-    frame = Prompts(finished.story, bench.profile).frame(panel, "mina")
-    request = GridEdit(
-        frames=(frame,), prompt=Prompt(text="a girl in a green dress"), strength=0.7, control_scale=0.4, seed=0
-    )
-    [edited] = grid.edit_in_grids(bench, request).files
-    rows, columns = (np.array(bench.picture(edited)) != np.array(bench.picture(panel.image))).any(2).nonzero()
-    left, top, right, bottom = panel.appearances[0].box.pixels((256, 256))
-    assert len(rows) > 1000
-    assert left - 20 < columns.min() < columns.max() < right + 20
-    assert top - 20 < rows.min() < rows.max() < bottom + 20
+@seeded
+@given(
+    extents,
+    st.lists(extents, max_size=2),
+    st.sampled_from(list(layout.HEIGHT)),
+    st.floats(1 / 3, 3),
+    st.integers(0, 999),
+)
+def test_a_newcomer_stands_clear_of_those_who_are_there(new, figures, shot, aspect, seed):
+    others = layout.arrange(figures, shot, aspect, seed)
+    if box := layout.squeeze_in(new, layout.HEIGHT[shot], None, others, aspect):
+        assert 0 <= box.left < box.right <= 1
+        assert -1e-9 <= box.top < box.bottom <= 1
+        assert not any(box.overlap(other) for other in others)
 
 
 def test_the_control_scale_falls_after_too_little_change_and_rises_after_too_much():

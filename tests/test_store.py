@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 from pydantic import ValidationError
 
-from panelwright import Busy, Mistake, Project, RunFailed
-from panelwright.memory.story import Concept
+from panelwright import Busy, Mistake, Project, RunFailed, changes
+from panelwright.memory.sheets import Concept
 
 
 def test_a_second_writer_is_turned_away_but_its_feedback_is_kept(project):
@@ -46,6 +46,12 @@ def test_a_project_stored_in_format_1_opens_whole_and_can_be_changed(tmp_path, m
     project = Project(shutil.copytree(Path(__file__).parent / "projects/format-1", tmp_path / "p"), models)
     [stored] = json.loads((project.folder / "storyboard.json").read_text())["panels"]
     assert project.story.panels[0].image == stored["image"]
+    assert {
+        key: project.storyboard()["panels"][0][key] for key in ("text", "characters", "findings")
+    }.items() <= stored.items()
+    project.edit(changes.Relight(light="night"))
+    project.undo()
+    assert project.story.panels[0].image == stored["image"]
     project.feedback("redo panel 1")
     assert project.status == "done"
     assert project.story.panels[0].image not in (None, stored["image"])
@@ -53,8 +59,8 @@ def test_a_project_stored_in_format_1_opens_whole_and_can_be_changed(tmp_path, m
 
 def test_a_newer_format_is_refused(project):
     with closing(sqlite3.connect(project.folder / "project.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
-    with pytest.raises(Mistake, match="has format 2"):
+        database.execute("PRAGMA user_version = 99")
+    with pytest.raises(Mistake, match="has format 99"):
         Project(project.folder)
 
 
@@ -68,6 +74,6 @@ def test_a_reference_photograph_is_stored_upright_and_without_its_metadata(plan,
     exif[0x0112], exif[0x010F] = 6, "Where I live"
     Image.radial_gradient("L").resize((60, 40)).save(tmp_path / "mina.jpg", exif=exif)
     project = Project.create(tmp_path / "p", plan=plan, profile="pocket", references={"Mina": tmp_path / "mina.jpg"})
-    stored = project.folder / project.story.brief.references["Mina"]
+    stored = project.folder / project.story.brief.references["Mina"].pictures[0]
     assert Image.open(stored).size == (40, 60)
     assert b"Where I live" not in stored.read_bytes()

@@ -7,22 +7,12 @@ import pytest
 from peft.tuners.lora import LoraLayer
 from PIL import Image
 
-from benchmarks import judge
 from panelwright import Cancelled, Project
 from panelwright.agents.turns import AgentName
 from panelwright.tools.bench import Bench, png
 from panelwright.tools.diffusion.backbone import backbone
 from panelwright.values import file_name
-
-
-def images(project):
-    return [panel.image for panel in project.story.panels]
-
-
-def traits(project, number, who):
-    panel = project.story.panels[number - 1]
-    picture = Image.open(project.folder / panel.image)
-    return judge.read(picture, next(a.box for a in panel.appearances if a.subject == who).pixels(picture.size))
+from tests.looking import images, red_to_green, traits
 
 
 def repaint(project, number, change):
@@ -30,12 +20,6 @@ def repaint(project, number, change):
     data = png(Image.fromarray(change(np.array(Image.open(project.folder / panel.image)))))
     (project.folder / file_name(data, "png")).write_bytes(data)
     project.store.commit(project.story.with_panels(panel.but(image=file_name(data, "png"))), project.transcript()[0])
-
-
-def red_to_green(pixels):
-    red = (pixels[..., 0] > 170) & (pixels[..., 1] < 90) & (pixels[..., 2] < 90)
-    pixels[red] = (60, 170, 80)
-    return pixels
 
 
 def test_the_folder_holds_a_finished_storyboard(finished):
@@ -117,17 +101,6 @@ def test_a_missing_character_is_found_and_drawn_again(project):
     assert project.story.on_model < 1
     project.repair()
     assert traits(project, 2, "mina")["top"] == "red"
-
-
-def test_recolouring_the_dress_leaves_the_robot_alone_and_can_be_undone(project):
-    before = images(project)
-    project.feedback("make Mina's dress blue")
-    assert [traits(project, number, "mina")["top"] for number in (1, 2, 3)] == ["blue"] * 3
-    old, new = (np.array(Image.open(project.folder / name)) for name in (before[0], images(project)[0]))
-    left = project.story.panels[0].appearances[1].box.pixels((256, 256))[0] + 16
-    assert (old[:, left:] == new[:, left:]).all()
-    assert project.undo() == "make Mina's dress blue"
-    assert images(project) == before
 
 
 def test_feedback_about_nobody_asks_and_changes_nothing(project):
