@@ -77,6 +77,7 @@ Light = Literal["day", "sunset", "night", "rain"]
 Mood = Literal["happy", "excited", "sad", "surprised", "angry"]
 Method = Literal["lora", "textual-inversion", "dreambooth", "custom-diffusion", "reference", "ip-adapter"]
 Part = Literal["coat", "skin", "hair", "beard", "top", "bottom", "hat", "cape", "scarf", "glasses", "other"]
+ALL_OVER: tuple[Part, ...] = ("coat", "skin")
 
 
 class Trait(Value):

@@ -8,7 +8,7 @@ from panelwright.memory.story import Story
 from panelwright.tools.briefs import Behind, Earlier, Figure, Staging, Target, View
 from panelwright.tools.diffusion.layout import working_size
 from panelwright.tools.requests import Canvas, Frame, Inspection, Region
-from panelwright.values import Trait, derive_seed
+from panelwright.values import ALL_OVER, Trait, derive_seed
 
 
 class Briefing:
@@ -67,7 +67,8 @@ class Briefing:
         earlier = panel.image and Earlier(
             picture=panel.image,
             cast=self.cast(panel),
-            behind=None if "backdrop" in panel.owed else self.behind(panel),
+            behind=self.behind(panel),
+            same_place="backdrop" not in panel.owed,
             rearrange="layout" in panel.owed,
         )
         sheets = [self._story.sheets[a.sheet] for a in panel.appearances] or [self._story.plate(panel)]
@@ -93,7 +94,10 @@ class Briefing:
 
     def canvas(self, panel: Panel) -> Canvas:
         regions = [
-            Region(target=self._target(panel, a, a.sheet), prompt=self.prompts.in_scene(panel, a))
+            Region(
+                target=self._target(panel, a, a.sheet),
+                prompt=self.prompts.alone(panel, a) if "restyle" in panel.owed else None,
+            )
             for a in panel.appearances
         ]
         from_plate = not (panel.own or panel.guide or self.prompts.relit(panel))
@@ -115,14 +119,19 @@ class Briefing:
         )
 
 
-def parts(traits: tuple[Trait, ...], new: Sheet, old: Sheet) -> tuple[str, ...]:
-    """The image model's words for what changes; none if that is all over the figure, as fur or skin is."""
-    if any(trait.part in ("coat", "skin") for trait in traits):
-        return ()
-    named = [
-        word
-        for trait in traits
-        for known in [[sheet.words.parts[trait.part] for sheet in (old, new) if trait.part in sheet.words.parts]]
-        for word in (known if known and trait.part != "other" else ["hair" if trait.part == "hair" else trait.item])
-    ]
-    return tuple(dict.fromkeys(word or "shirt" for word in named))
+def extent(traits: tuple[Trait, ...], new: Sheet, old: Sheet) -> dict[str, object]:
+    """How much of a figure the change from one sheet to another reaches, as the fields of a `GridEdit`."""
+    words: list[str] = []
+    for trait in traits:
+        known = [sheet.words.parts[trait.part] for sheet in (old, new) if trait.part in sheet.words.parts]
+        words += (
+            ["hair"] if trait.part == "hair" else known if known and trait.part != "other" else [trait.item or "shirt"]
+        )
+    outlines = [sheet.look and {(t.part, t.item) for t in sheet.look.traits if t.item} for sheet in (old, new)]
+    # Words say nothing of what the user's own picture has on, but a top or a head of hair is there to be recoloured.
+    recoloured = all(trait.colour and trait.part in (*ALL_OVER, "top", "bottom", "hair") for trait in traits)
+    return {
+        "parts": () if any(trait.part in ALL_OVER for trait in traits) else tuple(dict.fromkeys(words)),
+        "whole": not traits,
+        "reshapes": not traits or (not recoloured if old.supplied else outlines[0] != outlines[1]),
+    }

@@ -1,5 +1,5 @@
 from panelwright.agents.base import Agent
-from panelwright.agents.briefing import Briefing, parts
+from panelwright.agents.briefing import Briefing, extent
 from panelwright.agents.prompts import STYLE_MARK
 from panelwright.agents.turns import Assignment
 from panelwright.memory.sheets import Base, Concept, Sheet
@@ -64,12 +64,10 @@ class ConceptTrainer(Agent):
             frames=(frame,),
             prompt=prompts.to_draw(sheet),
             label=sheet.words.label,
-            parts=parts(base.traits, sheet, old),
-            described=not sheet.supplied,
             strength=settings.edit_strength,
             control_scale=settings.control_scale,
             seed=seed,
-        )
+        ).but(**extent(base.traits, sheet, old))
         return (await self.call(EDIT_IN_GRIDS, request)).panels[0].file
 
     async def _learn(self, story: Story, sheet: Sheet) -> None:

@@ -1,6 +1,6 @@
 from panelwright.agents.auditor import audit
 from panelwright.agents.base import Agent
-from panelwright.agents.briefing import Briefing, parts
+from panelwright.agents.briefing import Briefing, extent
 from panelwright.agents.turns import Assignment
 from panelwright.memory.panels import Appearance, Panel, Take
 from panelwright.memory.sheets import Sheet
@@ -73,7 +73,8 @@ class GridEditor(Agent):
             story = story.with_panels(*(panel.with_appearance(appearance.settled()) for panel, appearance in shown))
             self.decide(story, f"The sheet for {story.name(sheet.subject)} is as it was, and so are the panels.")
             return
-        how = {"parts": parts(changed, sheet, old), "whole": not changed, "strength": self.profile.grid.edit_strength}
+        how = extent(changed, sheet, old) | {"strength": self.profile.grid.edit_strength}
+        how |= {"prompt": self._briefing.prompts.for_grid(sheet, shown[0][1].mood)} if shown[0][1].all_over else {}
         took: list[Panel] = []
         failed: list[Panel] = []
         for (panel, appearance), patch in zip(shown, await self._in_grids(sheet, shown, **how), strict=True):

@@ -22,7 +22,7 @@ async def render(agent: Agent, panels: list[Panel], retake: object = None) -> li
 
 def composed(panel: Panel, take: Take) -> Panel:
     drawn = panel.showing(take).recast(lambda a: a.settled() if a.pending == "draw" else a)
-    return drawn.but(owed=tuple(owed for owed in panel.owed if owed == "repaint"))
+    return drawn.but(owed=tuple(owed for owed in panel.owed if owed in ("relight", "restyle")))
 
 
 class MergeRenderer(Agent):

@@ -88,9 +88,10 @@ def _needing_concepts(story: Story, profile: Profile) -> set[str]:
     for panel in story.panels:
         if panel.image is None or panel.to_compose or panel.id in story.loop.to_repair:
             needed.update(sheets_of(panel))
-        elif "repaint" in panel.owed:
+        elif panel.to_repaint:
             needed.update(one for one in sheets_of(panel) if not prompts.describes(story.sheets[one]))
-        needed.update(a.sheet for a in panel.appearances if a.pending in ("edit", "polish"))
+        # A part is redrawn from its own words, and the rest of the figure stays as it is.
+        needed.update(a.sheet for a in panel.appearances if a.pending in ("edit", "polish") and a.all_over)
     return needed
 
 
@@ -99,7 +100,9 @@ def _in_grids(story: Story, task: Literal["edit", "polish"]) -> Iterator[Assignm
     for panel in story.panels:
         for appearance in panel.appearances:
             if appearance.pending == task:
-                alike[appearance.sheet, appearance.was, appearance.changed].append(panel.id)
+                # A grid has one prompt, and a face that is redrawn takes its mood from that.
+                mood = task == "edit" and appearance.all_over and appearance.mood
+                alike[appearance.sheet, appearance.was, appearance.changed, mood].append(panel.id)
     for (sheet, *_), ids in alike.items():
         yield from _in_batches(Assignment(agent="grid_editor", task=task, sheet=sheet), ids, CELLS_AT_ONCE)
 
@@ -113,7 +116,7 @@ def _drawing(story: Story) -> Iterator[Assignment]:
     yield from _in_grids(story, "edit")
     to_compose = [panel.id for panel in story.panels if panel.to_compose]
     yield from _in_batches(Assignment(agent="merge_renderer", task="compose"), to_compose, PANELS_AT_ONCE)
-    to_repaint = [panel.id for panel in story.panels if "repaint" in panel.owed]
+    to_repaint = [panel.id for panel in story.panels if panel.to_repaint]
     yield from _in_batches(Assignment(agent="grid_editor", task="repaint"), to_repaint, PANELS_AT_ONCE)
     for panel in story.panels:
         if panel.retouchings:

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Literal, Self
 
 from panelwright.tools.briefs import Guide
-from panelwright.values import Angle, Box, Fault, File, Light, Mood, Shot, Trait, Value
+from panelwright.values import ALL_OVER, Angle, Box, Fault, File, Light, Mood, Shot, Trait, Value
 
-Owed = Literal["backdrop", "layout", "repaint"]
+Owed = Literal["backdrop", "layout", "relight", "restyle"]
 
 
 class Appearance(Value):
@@ -25,6 +25,11 @@ class Appearance(Value):
     """What a pending edit changes. With none, it is the whole figure."""
     mask: File | None = None
     """The user's own mask for a pending edit."""
+
+    @property
+    def all_over(self) -> bool:
+        """Whether a pending edit reaches the whole figure, and its face with it."""
+        return not self.changed or any(trait.part in ALL_OVER for trait in self.changed)
 
     def settled(self) -> Self:
         return self.but(pending=None, was=None, changed=(), mask=None)
@@ -109,6 +114,10 @@ class Panel(Value):
     def to_compose(self) -> bool:
         """Whether a figure, the layout or the backdrop is to be drawn into the picture that it has."""
         return "backdrop" in self.owed or "layout" in self.owed or any(a.pending == "draw" for a in self.appearances)
+
+    @property
+    def to_repaint(self) -> bool:
+        return "relight" in self.owed or "restyle" in self.owed
 
     def appearance(self, subject: str) -> Appearance | None:
         return next((appearance for appearance in self.appearances if appearance.subject == subject), None)

@@ -76,9 +76,9 @@ class Earlier(Value):
 
     picture: File
     cast: tuple[Target, ...]
-    behind: Behind | None
-    """None if the place is to be drawn anew."""
-    rearrange: bool = False
+    behind: Behind
+    same_place: bool
+    rearrange: bool
 
 
 class Staging(Value):

@@ -80,9 +80,9 @@ class GridEdit(Value):
     whole: bool = False
     """Whether to take all of the new figure, and not only what came out plainly different."""
     parts: tuple[str, ...] = ()
-    """Words for what is to change. Differences elsewhere are then left out."""
-    described: bool = True
-    """Whether the prompt gives the whole look. If not, only `parts` may be redrawn, or the rest would be invented."""
+    """Words for what is to change. Nothing else is then redrawn."""
+    reshapes: bool = True
+    """Whether the outline may change. A new colour leaves it exactly as it is."""
     strength: float
     control_scale: float
     pinned: File | None = None
@@ -117,7 +117,8 @@ class Retouch(Value):
 
 class Region(Value):
     target: Target
-    prompt: Prompt
+    prompt: Prompt | None
+    """None to leave the figure as it is."""
 
 
 class Canvas(Value):

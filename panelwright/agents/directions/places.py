@@ -30,7 +30,7 @@ def _relight(change: changes.Relight, desk: Desk) -> str:
             desk.story, panel = lit(desk.story, panel)
         # Only our own backdrop can be swapped for another.
         desk.put(
-            panel if panel.plate == old.plate else panel.stale("repaint" if panel.own or panel.guide else "backdrop")
+            panel if panel.plate == old.plate else panel.stale("relight" if panel.own or panel.guide else "backdrop")
         )
     story = desk.story
     for scene in story.scenes:
@@ -79,6 +79,6 @@ def _restyle(change: changes.Restyle, desk: Desk) -> str:
         style=change.style or story.brief.style, style_picture=change.picture and stored(change.picture)
     )
     desk.story = story.but(brief=brief, style=None, style_concept=None, mains=mains)
-    desk.put(*(_in_sheets(panel, new).stale("repaint") for panel in panels))
+    desk.put(*(_in_sheets(panel, new).stale("restyle") for panel in panels))
     style = f'as "{change.style}"' if change.style else "in the style of your picture"
     return f"repaint {desk.where(panels)} {style}"

@@ -40,6 +40,15 @@ class Cutout:
     extent: layout.Extent
     score: float
 
+    def layer(self, box: Box, size: tuple[int, int]) -> Image.Image:
+        """In its box on a clear sheet."""
+        left, top, right, bottom = box.pixels(size)
+        layer = Image.new("RGBA", size)
+        layer.paste(
+            self.picture.resize((max(1, right - left), max(1, bottom - top)), Image.Resampling.LANCZOS), (left, top)
+        )
+        return layer
+
     def facing(self, box: Box) -> "Cutout":
         """Mirrored, if it reaches away from the middle of the panel. An outstretched arm leaves the body off-centre."""
         reach = 0.5 - np.asarray(self.picture.getchannel("A")).nonzero()[1].mean() / self.picture.width

@@ -8,9 +8,10 @@ from scipy import ndimage
 from skimage.color import deltaE_cie76
 
 from panelwright.tools.bench import Bench
+from panelwright.tools.briefs import Target
 from panelwright.tools.diffusion.backbone import backbone
-from panelwright.tools.diffusion.edit_cell import Cell
-from panelwright.tools.diffusion.erase import FRINGE, uncover
+from panelwright.tools.diffusion.edit_cell import FIGURE, PAPER, Cell
+from panelwright.tools.diffusion.erase import FRINGE, SLIVER, uncover
 from panelwright.tools.diffusion.grid import Control, denoise_in_grids, latent_masks
 from panelwright.tools.diffusion.mask_attention import attended, snapped
 from panelwright.tools.diffusion.painter import Painter, painting
@@ -18,14 +19,13 @@ from panelwright.tools.requests import Edited, Frame, GridEdit, Patched
 from panelwright.tools.vision import masks
 from panelwright.tools.vision.colours import lab
 from panelwright.tools.vision.depth import depth_maps
-from panelwright.tools.vision.finder import main_subject
 from panelwright.tools.vision.locate import match
 from panelwright.tools.vision.masks import Mask
 
-FILL = 0.62
-PAPER = "#fcfaf6"
 ROOM = 0.2
 """Of a cell's side: how far the subject may grow."""
+BEYOND = 0.06
+"""Of a cell's side: how far a new thing may reach past the part that it goes on."""
 PLAIN = 14
 """A colour difference (CIE76) that is an edit, and not the autoencoder's rounding."""
 
@@ -41,11 +41,11 @@ class _Work:
     """What the denoiser may redraw."""
     others: Mask
     figure: Mask | None = None
-    """Known where the finder was asked. The subject then stands alone in the cell, so no neighbour is mistaken for it."""
+    """Known where the finder was asked. The subject then stands alone in the cell."""
     parts: Mask | None = None
 
 
-def _prepare(bench: Bench, frame: Frame) -> _Work | None:
+def _prepare(bench: Bench, frame: Frame, grows: bool) -> _Work | None:
     picture, size = bench.picture(frame.picture), bench.profile.diffusion.size
     nothing = np.zeros((size, size), bool)
     if frame.mask:
@@ -60,15 +60,19 @@ def _prepare(bench: Bench, frame: Frame) -> _Work | None:
     found = dict(zip((target.id for target in frame.cast), match(bench, picture, frame.cast)[0], strict=True))
     if (subject := found.pop(frame.subject)) is None:
         return None
-    cell = Cell.centred(picture, subject.mask, size, FILL)
-    figure, held = cell.crop_mask(subject.mask), subject.with_held & ~subject.mask
+    backdrop, held = (
+        bench.picture(frame.behind.backdrop) if frame.behind.backdrop else None,
+        subject.with_held & ~subject.mask,
+    )
+    exact = masks.sharpened(picture, subject.with_held, backdrop) & ~held
+    cell = Cell.centred(picture, exact, size, FIGURE)
+    figure = cell.crop_mask(exact)
     others = cell.crop_mask(masks.union([held, *(one.with_held for one in found.values() if one)], picture.size))
-    alone = Image.composite(cell.crop(), Image.new("RGB", (size, size), PAPER), masks.as_picture(figure))
-    return _Work(frame, cell, alone, masks.grow(figure, ROOM * size), others, figure)
+    return _Work(frame, cell, cell.alone(exact), masks.grow(figure, ROOM * size * grows), others, figure)
 
 
 def _attend(bench: Bench, request: GridEdit, works: list[_Work]) -> None:
-    """Finds the parts that are to change. They bound the edit itself, where nothing better does."""
+    """Finds the parts that are to change, and frees only those: the face and the pose then cannot drift."""
     by_attention = bench.profile.grid.masks == "attention"
     words = request.parts or (request.label,) * by_attention
     if not words or not (works := [work for work in works if not work.frame.mask]):
@@ -78,8 +82,10 @@ def _attend(bench: Bench, request: GridEdit, works: list[_Work]) -> None:
     blobs = [attended(bench, latents, opening, word, request.seed) for word in words]
     for work, *own in zip(works, *blobs, strict=True):
         work.parts = masks.union(own, work.start.size) & work.free
-        if by_attention or not request.described:
-            work.free &= snapped(work.start, work.parts)
+        work.free &= masks.grow(
+            snapped(work.start, work.parts, work.free if work.figure is None else work.figure),
+            work.cell.size * (BEYOND if request.reshapes else 1 / 128),
+        )
 
 
 def _differences(before: Image.Image, after: Image.Image, near: Mask | None) -> Mask:
@@ -94,32 +100,47 @@ def _differences(before: Image.Image, after: Image.Image, near: Mask | None) -> 
     return np.asarray(ndimage.binary_fill_holes(masks.grow(whole, side / 128)))
 
 
+def _vacated(bench: Bench, painter: Painter, work: _Work, bare: Mask, seed: int) -> Image.Image:
+    """The cell without its old figure. The place is imagined only if the new one leaves much of it `bare`."""
+    assert work.figure is not None
+    hole, behind = masks.grow(work.figure, FRINGE * work.cell.size) & ~work.others, work.frame.behind
+    behind = behind if (hole & bare).mean() > SLIVER / 4 else behind.but(prompt=None)
+    return uncover(bench, painter, work.cell, hole, work.others, behind, seed)
+
+
 def _finish(bench: Bench, painter: Painter, request: GridEdit, work: _Work, edited: Image.Image) -> Patched:
     cell, unchanged = work.cell, Patched(file=work.frame.picture)
     if work.figure is None:
         changed = work.free if work.frame.mask else work.free & _differences(work.start, edited, None)
         return cell.keep(bench, edited, changed) if changed.any() else unchanged
-    new = masks.sharpened(edited, main_subject(bench, edited, request.label))
+    [found], _ = match(bench, edited, [Target(id="", name="", label=request.label, sheet=None)])
+    # Outside the free region the figure is as it was, whatever the finder makes of it.
+    new = (
+        np.where(work.free, masks.sharpened(edited, found.mask), work.figure)
+        if found and request.reshapes
+        else work.figure
+    )
     changed = masks.grow(work.figure | new, FRINGE * cell.size)
     if not request.whole:
         # A white hat on white paper differs in its outline alone.
         before, after = (_on_magenta(*pair) for pair in ((work.start, work.figure), (edited, new)))
         different = _differences(before, after, work.parts)
-        changed &= different | masks.grow(different, FRINGE * cell.size) & ~new
-    changed &= ~masks.grow(work.others, 1)
+        changed &= different | masks.grow(different, FRINGE * cell.size) & ~new & request.reshapes
+    changed &= ~masks.grow(work.others, 1) & (request.reshapes | masks.grow(work.free, 1))
     if not changed.any():
         return unchanged
-    vacated = masks.grow(work.figure, FRINGE * cell.size) & ~work.others
-    behind = (
-        work.frame.behind
-        if (vacated & changed & ~masks.grow(new, 8)).mean() > 0.004
-        else work.frame.behind.but(prompt=None)
-    )
-    place = uncover(bench, painter, cell, vacated, work.others, behind, request.seed)
-    drawn = Image.composite(edited, place, masks.matte(new))
-    return cell.keep(bench, drawn, changed).but(
-        box=cell.box(np.where(changed, new, work.figure) | work.figure & work.others)
-    )
+    if request.reshapes:
+        drawn = Image.composite(
+            edited,
+            _vacated(bench, painter, work, changed & ~masks.grow(new, 2 * FRINGE * cell.size), request.seed),
+            masks.matte(new),
+        )
+    else:
+        # The figure's outermost pixels are half paper, so its own colours are drawn out over them.
+        drawn = Image.composite(
+            masks.fill(edited, ~masks.shrink(new, 1.5), sideways=1), cell.crop(), masks.matte(new, 0.2)
+        )
+    return cell.keep(bench, drawn, changed).but(box=cell.box(np.where(changed, new, work.figure)))
 
 
 def _on_magenta(picture: Image.Image, figure: Mask) -> Image.Image:
@@ -129,7 +150,9 @@ def _on_magenta(picture: Image.Image, figure: Mask) -> Image.Image:
 def edit_in_grids(bench: Bench, request: GridEdit) -> Edited:
     """Redraws one subject in every frame under depth control. Pixels outside its feathered mask do not change."""
     size, results = bench.profile.diffusion.size, [Patched(file=frame.picture) for frame in request.frames]
-    works = {row: work for row, frame in enumerate(request.frames) if (work := _prepare(bench, frame))}
+    works = {
+        row: work for row, frame in enumerate(request.frames) if (work := _prepare(bench, frame, request.reshapes))
+    }
     if not works:
         return Edited(panels=tuple(results))
     _attend(bench, request, list(works.values()))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from PIL import Image
 
 from panelwright.tools.bench import Bench
@@ -12,6 +13,9 @@ from panelwright.values import Box
 
 FEATHER = 0.012
 """Of a cell's side."""
+FIGURE = 0.62
+"""The share of its cell that a figure fills, as it does on a sheet."""
+PAPER = "#fcfaf6"
 
 
 @dataclass(frozen=True)
@@ -38,10 +42,24 @@ class Cell:
         return cls(picture, (left, top + down, right, bottom + down), size)
 
     def crop(self, picture: Image.Image | None = None) -> Image.Image:
-        return (picture or self.picture).crop(self.window).resize((self.size, self.size), Image.Resampling.LANCZOS)
+        """Past the panel's edge, the edge runs on."""
+        (left, top, right, bottom), (width, height) = self.window, self.picture.size
+        rows, columns = np.arange(top, bottom).clip(0, height - 1), np.arange(left, right).clip(0, width - 1)
+        window = Image.fromarray(np.asarray(picture or self.picture)[np.ix_(rows, columns)])
+        return window.resize((self.size, self.size), Image.Resampling.LANCZOS)
 
     def crop_mask(self, mask: Mask) -> Mask:
         return masks.from_picture(self.crop(masks.as_picture(mask)))
+
+    def alone(self, figure: Mask) -> Image.Image:
+        """The figure on plain paper, where no neighbour can be mistaken for it."""
+        paper = Image.new("RGB", (self.size, self.size), PAPER)
+        return Image.composite(self.crop(), paper, self.crop(masks.as_picture(figure)))
+
+    def lay(self, ground: Image.Image, drawn: Image.Image, figure: Mask) -> Image.Image:
+        """Puts a figure that was drawn in this cell on another picture of the panel's size."""
+        opacity = self._placed(masks.matte(figure), Image.Resampling.BILINEAR)
+        return Image.composite(self._placed(drawn), ground, opacity)
 
     def box(self, mask: Mask) -> Box | None:
         """Where a mask of the cell lies in the panel."""

@@ -1,66 +1,71 @@
-"""Plot'n Polish 3.2, the global edit: the whole picture is redrawn under full depth control, with no blending."""
+"""Plot'n Polish 3.2, the global edit: a picture is redrawn all over, under full depth control and with no blending."""
 
 from itertools import pairwise
 
-import torch
 from PIL import Image
-from torch import Tensor
 
 from panelwright.tools.bench import Bench
+from panelwright.tools.briefs import Prompt
 from panelwright.tools.diffusion import layout, schedule
-from panelwright.tools.diffusion.grid import latent_masks
+from panelwright.tools.diffusion.edit_cell import FIGURE, Cell
+from panelwright.tools.diffusion.erase import FRINGE
 from panelwright.tools.diffusion.painter import Painter, painting
 from panelwright.tools.requests import Canvas, Merged, MergedPanels, Repaint
 from panelwright.tools.vision import masks
 from panelwright.tools.vision.depth import depth_maps
 from panelwright.tools.vision.locate import match
+from panelwright.tools.vision.masks import Mask
+from panelwright.values import derive_seed
 
 
-def _denoise(
-    bench: Bench, painter: Painter, canvas: Canvas, picture: Image.Image, regions: list[Tensor], place: Tensor | None
-) -> Tensor:
-    """Each region follows its own prompt at every step, so that one figure's colours do not reach another."""
-    settings = bench.profile.grid
-    levels, original = schedule.last(painter.levels, settings.global_strength), painter.backbone.encode([picture])
-    prompts = [figure.prompt for figure in canvas.figures] + [canvas.prompt] * (place is None)
-    depth = depth_maps(bench, [picture]).expand(len(prompts), -1, -1, -1)
-    latents = schedule.add_noise(original, schedule.noise_like(original, [canvas.seed]), levels[0])
+def _redraw(
+    bench: Bench, painter: Painter, pictures: list[Image.Image], prompts: list[Prompt], seed: int
+) -> list[Image.Image]:
+    settings, original, depth = bench.profile.grid, painter.backbone.encode(pictures), depth_maps(bench, pictures)
+    levels, seeds = (
+        schedule.last(painter.levels, settings.global_strength),
+        [derive_seed(seed, p.text) for p in prompts],
+    )
+    latents = schedule.add_noise(original, schedule.noise_like(original, seeds), levels[0])
     for now, then in pairwise(levels):
-        rows = latents.expand(len(prompts), -1, -1, -1)
-        estimates = painter.estimate(rows, now, prompts, depth, settings.global_control_scale)
-        clean = estimates[-1:] if place is None else place
-        for estimate, region in zip(estimates, regions, strict=False):
-            clean = torch.lerp(clean, estimate, region)
+        clean = painter.estimate(latents, now, prompts, depth, settings.global_control_scale)
         latents = schedule.step(latents, clean, now, then)
-    return latents
+    return painter.backbone.decode(latents)
+
+
+def _place(bench: Bench, painter: Painter, canvas: Canvas, picture: Image.Image, figures: Mask) -> Image.Image:
+    size = layout.working_size(picture.width / picture.height, bench.profile.diffusion.size)
+    if canvas.view:
+        place = layout.view(bench, canvas.view, size)
+    else:
+        hole = masks.grow(masks.from_picture(masks.as_picture(figures).resize(size)), FRINGE * min(size))
+        empty = masks.fill(picture.resize(size, Image.Resampling.LANCZOS), hole)
+        [place] = _redraw(bench, painter, [empty], [canvas.prompt], canvas.seed)
+    return place.resize(picture.size, Image.Resampling.LANCZOS)
 
 
 def _repaint(bench: Bench, painter: Painter, canvas: Canvas) -> Merged:
-    full = bench.picture(canvas.picture)
-    picture = full.resize(
-        layout.working_size(full.width / full.height, bench.profile.diffusion.size), Image.Resampling.LANCZOS
-    )
+    """Each figure is redrawn alone and at full size, since one prompt for two would give both the same look."""
+    picture, size = bench.picture(canvas.picture), bench.profile.diffusion.size
     located = match(bench, picture, [figure.target for figure in canvas.figures])[0]
-    found = {figure: one.with_held for figure, one in zip(canvas.figures, located, strict=True) if one}
-    canvas, regions = (
-        canvas.but(figures=tuple(found)),
-        [latent_masks(painter, [masks.grow(m, 2)]) for m in found.values()],
-    )
-    backdrop = layout.view(bench, canvas.view, picture.size) if canvas.view else None
-    if backdrop and not found:
-        picture = backdrop
-    else:
-        place = painter.backbone.encode([backdrop]) if backdrop else None
-        [picture] = painter.backbone.decode(_denoise(bench, painter, canvas, picture, regions, place))
+    found = [(figure, one.with_held) for figure, one in zip(canvas.figures, located, strict=True) if one]
+    result = place = _place(bench, painter, canvas, picture, masks.union((mask for _, mask in found), picture.size))
+    cells = [(Cell.centred(picture, mask, size, FIGURE), mask) for figure, mask in found if figure.prompt]
+    prompts = [figure.prompt for figure, _ in found if figure.prompt]
+    drawn = _redraw(bench, painter, [cell.alone(mask) for cell, mask in cells], prompts, canvas.seed) if cells else []
+    for (cell, mask), figure in zip(cells, drawn, strict=True):
+        result = cell.lay(result, figure, masks.sharpened(figure, cell.crop_mask(mask)))
+    for mask in (mask for figure, mask in found if not figure.prompt):
+        result = Image.composite(picture, result, masks.matte(mask))
     return Merged(
-        file=bench.keep_picture(picture.resize(full.size, Image.Resampling.LANCZOS)),
-        boxes={figure.target.id: masks.bounds(mask) for figure, mask in found.items()},
-        backdrop=bench.keep_picture(backdrop.resize(full.size, Image.Resampling.LANCZOS)) if backdrop else None,
+        file=bench.keep_picture(result),
+        boxes={figure.target.id: masks.bounds(mask) for figure, mask in found},
+        backdrop=bench.keep_picture(place),
     )
 
 
 def repaint(bench: Bench, request: Repaint) -> MergedPanels:
     """Redraws pictures in another style or light. Everything keeps its place and its pose."""
     prompts = [prompt for one in request.canvases for prompt in (one.prompt, *(f.prompt for f in one.figures))]
-    with painting(bench, prompts) as painter:
+    with painting(bench, filter(None, prompts)) as painter:
         return MergedPanels(panels=tuple(_repaint(bench, painter, canvas) for canvas in request.canvases))

@@ -34,8 +34,7 @@ def uncover(
     """The cell with the place in its hole. None of the `figures` is smeared into it."""
     if behind.backdrop:
         return Image.composite(cell.crop(bench.picture(behind.backdrop)), cell.crop(), masks.as_picture(hole))
-    outside = ~masks.shrink(masks.from_picture(cell.crop(Image.new("L", cell.picture.size, 255))), 1)
-    place = masks.fill(cell.crop(), hole | outside | masks.grow(figures, FRINGE * cell.size))
+    place = masks.fill(cell.crop(), hole | masks.grow(figures, FRINGE * cell.size))
     if behind.prompt and hole.mean() > SLIVER:
         place = _inpaint(painter, place, hole, behind.prompt, IMAGINED, seed)
     return Image.composite(place, cell.crop(), masks.as_picture(hole))

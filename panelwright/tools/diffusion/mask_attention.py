@@ -8,15 +8,17 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 from PIL import Image
-from skimage.segmentation import felzenszwalb
 from torch import Tensor
 
 from panelwright.tools.bench import Bench
 from panelwright.tools.diffusion import schedule
 from panelwright.tools.diffusion.backbone import backbone
 from panelwright.tools.vision import masks
+from panelwright.tools.vision.colours import lab
 from panelwright.tools.vision.masks import Mask
 
+SAME = 14
+"""A colour difference within which two pixels belong to one part."""
 NOISE = 0.7
 """Far enough up the schedule for the words to matter, and not so far that the figure is lost."""
 
@@ -50,8 +52,13 @@ def attended(bench: Bench, latents: Tensor, opening: str, word: str, seed: int) 
     return blobs
 
 
-def snapped(picture: Image.Image, blob: Mask) -> Mask:
-    """Attention is coarse. This adds the rest of each patch of colour of which the blob covers a good share."""
-    patches = felzenszwalb(np.asarray(picture), scale=300, sigma=0.5, min_size=picture.width // 8)
-    share = np.bincount(patches.ravel(), blob.ravel()) / np.bincount(patches.ravel())
-    return masks.grow(blob | (share > 0.25)[patches], picture.width / 50)
+def snapped(picture: Image.Image, blob: Mask, within: Mask) -> Mask:
+    """Attention is coarse. This follows the colours that fill the blob as far as they run, shaded sleeves and all."""
+    colours = lab(picture) * (0.5, 1, 1)
+    if not len(under := colours[blob & within][::16]):
+        return blob
+    common = under[(np.linalg.norm(under[:, None] - under, axis=2) < SAME / 2).mean(1) > 0.2]
+    palette = np.unique((common / 4).round(), axis=0) * 4
+    alike = masks.union((np.linalg.norm(colours - one, axis=2) < SAME for one in palette), picture.size) & within
+    # Growing it first bridges a belt, a scarf or a stripe.
+    return blob | alike & masks.touching(masks.grow(alike, picture.width / 64), blob)

@@ -38,11 +38,7 @@ def merge(scene: Image.Image, figures: Sequence[Cutout], boxes: Sequence[Box]) -
     """Eq. 7, on clean pictures: a noisy latent cannot be resized. Returns the picture and each figure's mask."""
     merged, masks = scene.copy(), torch.zeros(len(figures), 1, scene.height, scene.width)
     for mask, figure, box in zip(masks, figures, boxes, strict=True):
-        left, top, right, bottom = box.pixels(scene.size)
-        layer = Image.new("RGBA", scene.size)
-        layer.paste(
-            figure.picture.resize((max(1, right - left), max(1, bottom - top)), Image.Resampling.LANCZOS), (left, top)
-        )
+        layer = figure.layer(box, scene.size)
         merged.paste(layer, mask=layer)
         mask[0] = torch.from_numpy(np.array(layer.getchannel("A")) > 127)
     return merged, masks

@@ -54,7 +54,9 @@ def _draft(bench: Bench, panel: Staging, size: tuple[int, int]) -> _Draft:
         return _Draft(panel, size, trace(bench, panel, size))
     picture, cast = bench.picture(panel.earlier.picture), panel.earlier.cast
     aspect = picture.width / picture.height
-    found = {t.id: one.with_held for t, one in zip(cast, match(bench, picture, cast)[0], strict=True) if one}
+    backdrop = bench.picture(panel.earlier.behind.backdrop) if panel.earlier.behind.backdrop else None
+    located = zip(cast, match(bench, picture, cast)[0], strict=True)
+    found = {target.id: masks.sharpened(picture, one.with_held, backdrop) for target, one in located if one}
     draft = _Draft(panel, layout.working_size(aspect, bench.profile.diffusion.size), Traced(), picture, found)
     for figure in panel.figures:
         if figure.kept and (mask := found.get(figure.target.id)) is not None:
@@ -63,7 +65,7 @@ def _draft(bench: Bench, panel: Staging, size: tuple[int, int]) -> _Draft:
             extent = layout.Extent(width, height, figure.floats, box.bottom > 0.985)
             draft.cutouts[figure.target.id] = Cutout(lifted(picture, mask), extent, 1)
     draft.kept = set(draft.cutouts)
-    if panel.earlier.behind and panel.earlier.behind.backdrop:
+    if backdrop:
         # Something too misshapen to be recognised may still stand there.
         draft.found = {t.id: masks.from_box(t.box, picture.size) for t in cast if t.box} | found
     return draft
@@ -93,7 +95,7 @@ def _near_as_before(draft: _Draft) -> dict[str, Box] | None:
 
 def _ground(bench: Bench, painter: Painter, draft: _Draft, staying: set[str]) -> tuple[Image.Image, File | None]:
     panel, ground = draft.panel, draft.earlier
-    if not (ground and panel.earlier and panel.earlier.behind):
+    if not (ground and panel.earlier and panel.earlier.same_place):
         scene = scene_branch(bench, painter, panel, draft.size, draft.traced.scenery)
         scene = scene.resize(ground.size, Image.Resampling.LANCZOS) if ground else scene
         return scene, bench.keep_picture(scene)
@@ -111,15 +113,20 @@ def _set(bench: Bench, painter: Painter, draft: _Draft) -> Scene:
         extents, aspect = [draft.cutouts[subject].extent for subject in ids], draft.size[0] / draft.size[1]
         row = layout.arrange(extents, panel.view.shot, aspect, panel.view.seed, panel.lean)
         boxes, unmoved = dict(zip(ids, row, strict=True)), set()
-    staying = unmoved if panel.earlier and panel.earlier.behind else set()
-    figures = [figure for figure in panel.figures if figure.target.id not in staying]
+    same_place = panel.earlier and panel.earlier.same_place
+    ground, backdrop = _ground(bench, painter, draft, unmoved if same_place else set())
     turned = set(ids) - unmoved if bench.profile.merge.face_inwards and not panel.guide else set()
-    cutouts = [
-        draft.cutouts[one].facing(boxes[one]) if one in turned else draft.cutouts[one]
-        for one in ids
-        if one not in staying
-    ]
-    return Scene(panel, draft.size, *_ground(bench, painter, draft, staying), boxes, figures, cutouts)
+    scene = Scene(panel, draft.size, ground, backdrop, boxes, [], [])
+    for subject, figure in zip(ids, panel.figures, strict=True):
+        cutout = draft.cutouts[subject].facing(boxes[subject]) if subject in turned else draft.cutouts[subject]
+        if not (same_place and subject in draft.kept):
+            scene.figures.append(figure)
+            scene.cutouts.append(cutout)
+        elif subject not in unmoved:
+            # It is in this light already, and denoising would only wear it.
+            layer = cutout.layer(boxes[subject], ground.size)
+            ground.paste(layer, mask=layer)
+    return scene
 
 
 def set_scenes(bench: Bench, painter: Painter, panels: Sequence[Staging], size: tuple[int, int]) -> list[Scene]:

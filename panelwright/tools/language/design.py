@@ -41,7 +41,9 @@ class DesignLook(Value):
 
 def _coats(bench: Bench, noun: str) -> list[str]:
     if world := vocabulary(bench):
-        return world.coats.get(kind_for(bench, noun, world), [])
+        coats = world.coats.get(kind_for(bench, noun, world), [])
+        # White would be lost against the paper of its sheet.
+        return [colour for colour in coats if colour != "white"] or coats
     return listed("brown gray black white orange yellow green blue red")
 
 

@@ -59,29 +59,31 @@ def touching(mask: Mask, seeds: Mask) -> Mask:
     return np.asarray(ndimage.binary_propagation(seeds & mask, mask=mask))
 
 
-def fill(picture: Image.Image, hole: Mask) -> Image.Image:
+def fill(picture: Image.Image, hole: Mask, sideways: float = 4) -> Image.Image:
     """Draws the surroundings across a hole, mostly sideways, as horizons and floors run."""
     if hole.all() or not hole.any():
         return picture
-    nearest = ndimage.distance_transform_edt(hole, (4, 1), return_distances=False, return_indices=True)
+    nearest = ndimage.distance_transform_edt(hole, (sideways, 1), return_distances=False, return_indices=True)
     spread = Image.fromarray(np.asarray(picture)[tuple(nearest)]).filter(ImageFilter.GaussianBlur(picture.width / 200))
     return Image.composite(spread, picture, as_picture(hole))
 
 
-def sharpened(picture: Image.Image, mask: Mask) -> Mask:
-    """A finder's edge is rough. Where the figure stands on a plain ground, the colours say exactly where it ends."""
+def sharpened(picture: Image.Image, mask: Mask, backdrop: Image.Image | None = None) -> Mask:
+    """A finder's edge is rough. Where the backdrop is known, or plain, the colours say exactly where a figure ends."""
     pixels, near = np.asarray(picture, np.float32), grow(mask, picture.width / 64)
-    ground = pixels[grow(near, picture.width / 32) & ~near]
-    if not len(ground) or np.abs(ground - (plain := np.median(ground, axis=0))).mean() > 4:
+    if not (ring := grow(near, picture.width / 32) & ~near).any():
         return mask
+    apart = np.abs(pixels - (np.asarray(backdrop) if backdrop else np.median(pixels[ring], axis=0))).max(2)
     inside = shrink(mask, picture.width / 256)
-    return touching(near & (np.abs(pixels - plain).max(2) > 24) | inside, inside)
+    return (
+        touching(near & (apart > 24) | inside, inside) if np.percentile(apart[ring], 80) < 8 and inside.any() else mask
+    )
 
 
-def matte(mask: Mask) -> Image.Image:
-    """The opacity for cutting a figure out: smooth, and without the outermost pixels, which are half backdrop."""
-    blurred = ndimage.gaussian_filter(mask.astype(np.float32), 1)
-    return Image.fromarray(((blurred - 0.55) / 0.35 * 255).clip(0, 255).astype(np.uint8))
+def matte(mask: Mask, inset: float = 0.55) -> Image.Image:
+    """A smooth opacity for cutting a figure out. By default it drops the outermost pixels, which are half backdrop."""
+    blurred = ndimage.gaussian_filter(mask.astype(np.float32), 1.1)
+    return Image.fromarray(((blurred - inset) / 0.4 * 255).clip(0, 255).astype(np.uint8))
 
 
 def square_around(mask: Mask, fill: float) -> tuple[int, int, int, int]:
