@@ -13,9 +13,9 @@ from panelwright.tools.vision import paper
 from panelwright.tools.vision.finder import finder
 from panelwright.tools.vision.likeness import Likeness, likenesses
 from panelwright.tools.vision.locate import LEAST_FIT, figures, match
-from panelwright.tools.vision.masks import Mask, bounds
+from panelwright.tools.vision.masks import Mask
 from panelwright.tools.vision.namer import answers_to
-from panelwright.tools.vision.proposals import wholes
+from panelwright.tools.vision.proposals import CRISP, wholes
 from panelwright.tools.vision.recognise import described
 from panelwright.tools.vision.scale import reduced
 from panelwright.values import File
@@ -33,31 +33,33 @@ class Candidate:
     likeness: Likeness
     merit: float
     """From 0 to 1: how well it would stand for the subject. A mere part of something has none."""
+    across: float
     named: bool
     """Whether the finder has already called it by the label."""
-    across: float
 
 
 def _candidates(bench: Bench, picture: Image.Image, cast: Sequence[Target], target: Target) -> list[Candidate]:
     """The things in a picture that nobody with a sheet accounts for."""
+    located = match(bench, picture, cast)[0] if any(other.sheet for other in cast) else []
+    claimed = [one.mask for other, one in zip(cast, located, strict=False) if one and other.sheet]
+
+    def free(mask: Mask) -> bool:
+        return all((mask & other).sum() < 0.5 * min(mask.sum(), other.sum()) for other in claimed)
+
     if named := finder(bench).knows(picture):
-        found = figures(bench, picture, [*cast, target] if target not in cast else cast)
-        found = [one for one in found if one.scores[target.label] >= LEAST_FIT]
+        found = figures(bench, picture, cast if target in cast else [*cast, target])
+        found = [one for one in found if one.scores[target.label] >= LEAST_FIT and free(one.mask)]
         masks = [one.mask for one in found]
         looks = likenesses(bench, picture, masks)
         merits = [(one.scores[target.label] + one.leanings.get(target.label, 0)) / 2 for one in found]
     else:
-        seen = described(bench, picture)
-        whole = wholes([one for one, _ in seen])
-        masks, looks = [one.mask(picture.size) for one, _ in seen], [look for _, look in seen]
-        merits = [one.promise * any(one is other for other in whole) for one, _ in seen]
-    located, _ = match(bench, picture, cast) if any(other.sheet for other in cast) else ([None] * len(cast), [])
-    claimed = [one.mask for other, one in zip(cast, located, strict=True) if one and other.sheet]
-    return [
-        Candidate(mask, look, merit, named, (bounds(mask).left + bounds(mask).right) / 2)
-        for mask, look, merit in zip(masks, looks, merits, strict=True)
-        if all((mask & other).sum() < 0.4 * mask.sum() for other in claimed)
-    ]
+        seen = {one: look for one, look in described(bench, picture) if free(one.mask(picture.size))}
+        masks, looks = [one.mask(picture.size) for one in seen], list(seen.values())
+        # A ragged outline holds some scenery, which would then be looked for in every panel.
+        whole = wholes([one for one in seen if one.crispness > CRISP] or list(seen))
+        merits = [min(1, 2 * one.promise) * (one in whole) for one in seen]
+    middles = [float(mask.nonzero()[1].mean()) / picture.width for mask in masks]
+    return [Candidate(*parts, named) for parts in zip(masks, looks, merits, middles, strict=True)]
 
 
 def _sample(panels: list[Shown], count: int) -> list[Shown]:

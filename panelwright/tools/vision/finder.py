@@ -78,7 +78,8 @@ class SegmenterFinder:
         if things.float().mean() < SMALLEST:
             return bool(wavering.float().mean() < SMALLEST) and _flatness(_at_trained_scale(picture)) > 0.7
         kinds = {tuple(classes) for classes in self._classes.values()} - {(0,)}
-        sureness = torch.stack([chances[:, things][list(kind)].sum(0) for kind in kinds]).amax(0).mean()
+        on_things = chances[:, things]
+        sureness = torch.stack([on_things[list(kind)].sum(0) for kind in kinds]).amax(0).mean()
         return bool(wavering.sum() < 0.5 * things.sum() and sureness > 0.64)
 
     def outline(self, picture: Image.Image, label: str) -> Mask:

@@ -23,7 +23,7 @@ from panelwright.values import Box, Fault, File
 WHOLE = Box(left=0, top=0, right=1, bottom=1)
 INDEX_SIZE = (224, 224)
 GLIMPSE = (32, 32)
-ANOTHER_PLACE = 0.4
+ANOTHER_PLACE = 0.5
 """Another angle brings new colours into view. In another place, this share of each side's is unknown to the other."""
 
 

@@ -12,12 +12,12 @@ from panelwright.tools.vision import masks
 from panelwright.tools.vision.colours import Lab, lab
 from panelwright.tools.vision.features import dino
 from panelwright.tools.vision.masks import Mask
+from panelwright.tools.vision.memo import fingerprint, remembered
 
 SIDE, FILL = 112, 0.94
-SPREAD = 9
-"""How far, in Lab, a colour spills into the bins around it."""
-_BINS = torch.cartesian_prod(torch.arange(10.0, 101, 22), torch.arange(-60.0, 81, 14), torch.arange(-70.0, 85, 14))
-_WEIGHT = torch.tensor([0.64, 1, 1])
+_BINS = torch.arange(10.0, 101, 22), torch.arange(-88.0, 95, 14), torch.arange(-98.0, 99, 14)
+_SPREADS = 14, 9, 9
+"""How far, in L, a and b, a colour spills into the bins around it."""
 
 
 class Likeness(NamedTuple):
@@ -32,13 +32,20 @@ class Likeness(NamedTuple):
 
 def palette(colours: Lab) -> Tensor:
     """The roots of a histogram, so that the product of two is near 1 only if each has all the other's colours."""
-    apart = torch.cdist(torch.from_numpy(colours).reshape(-1, 3) * _WEIGHT, _BINS * _WEIGHT)
-    # Far bins are cut off, since numbers too small for a float's exponent are slow to work with.
-    closeness = -(apart**2) / (2 * SPREAD**2)
-    return (closeness - closeness.amax(1, keepdim=True)).clamp(min=-30).softmax(1).mean(0).sqrt()
+    # The spill is a product over L, a and b, which spares measuring from every colour to every bin.
+    channels = zip(torch.from_numpy(colours).reshape(-1, 3).T, _BINS, _SPREADS, strict=True)
+    shares = [
+        (-(((values[:, None] - bins) / spread) ** 2) / 2).clamp(min=-20).softmax(1) for values, bins, spread in channels
+    ]
+    return (torch.einsum("nl,na,nb->lab", *shares).flatten() / len(shares[0])).sqrt()
 
 
 def likenesses(bench: Bench, picture: Image.Image, figures: Sequence[Mask]) -> list[Likeness]:
+    key = fingerprint(picture), *(fingerprint(Image.fromarray(mask)) for mask in figures)
+    return remembered(bench, "figures", key, lambda: _likenesses(bench, picture, figures))
+
+
+def _likenesses(bench: Bench, picture: Image.Image, figures: Sequence[Mask]) -> list[Likeness]:
     cutouts = [masks.cut_out(picture, mask, SIDE, FILL, "gray") for mask in figures]
     seen = dino(bench).look([cutout for cutout, _ in cutouts]) if cutouts else []
     return [

@@ -13,7 +13,7 @@ from panelwright.tools.briefs import Target
 from panelwright.tools.vision import parting, references
 from panelwright.tools.vision.finder import SMALLEST, UNNAMED, Found, SegmenterFinder, finder
 from panelwright.tools.vision.likeness import likenesses
-from panelwright.tools.vision.masks import Mask, bounds, shrink
+from panelwright.tools.vision.masks import Mask, bounds, grow, shrink
 from panelwright.tools.vision.recognise import recognise
 from panelwright.tools.vision.scale import reduced, resized
 
@@ -109,8 +109,6 @@ def _resemblance(bench: Bench, picture: Image.Image, cast: Sequence[Target], fou
 
 def _by_name(bench: Bench, picture: Image.Image, cast: Sequence[Target]) -> tuple[list[Located | None], list[Found]]:
     found = figures(bench, picture, cast)
-    held = dict.fromkeys(target.holding_label for target in cast if target.holding_label)
-    objects = {label: finder(bench).outline(picture, label) for label in held}
     fits = np.array([[_fit(target, one) for one in found] for target in cast]).reshape(len(cast), len(found))
     resemblance = _resemblance(bench, picture, cast, found)
     located: list[Located | None] = [None] * len(cast)
@@ -119,11 +117,21 @@ def _by_name(bench: Bench, picture: Image.Image, cast: Sequence[Target]) -> tupl
         target, mask = cast[row], found[column].mask
         drawn_alone = target.box is None and not target.foreign
         if fits[row, column] >= LEAST_FIT or resemblance[row, column] >= SAME_FIGURE or drawn_alone:
-            thing = objects[target.holding_label] if target.holding_label else np.zeros_like(mask)
+            thing = _held(bench, picture, target, found[column])
             thing = thing if (mask & ~thing).sum() > mask.sum() / 3 else np.zeros_like(mask)
             whole = mask | thing if drawn_alone else mask
             located[row] = Located(mask & ~thing, whole, spare.pop(column).scores[target.label])
     return located, [one for one in spare.values() if max(one.scores.values()) > 0.5]
+
+
+def _held(bench: Bench, picture: Image.Image, target: Target, found: Found) -> Mask:
+    own, margin = finder(bench), min(picture.size) / 100
+    if target.holding_label:
+        return own.outline(picture, target.holding_label)
+    if target.foreign and isinstance(own, SegmenterFinder) and found.scores[target.label] > 0.5:
+        # A picture made elsewhere may put something in a hand that its page does not mention.
+        return grow(shrink(found.mask & ~own.outline(picture, target.label), margin), 2 * margin) & found.mask
+    return np.zeros_like(found.mask)
 
 
 def _fit(target: Target, found: Found) -> float:

@@ -19,13 +19,15 @@ from panelwright.tools.vision.sam import enlarge, outliner
 from panelwright.values import Box
 
 GLANCE = (336, 336)
-POINTS, BOXES, KEPT = 20, 20, 28
-LARGEST = 0.8
+POINTS, BOXES, HEADS, KEPT = 20, 20, 3, 28
+BUILDS = (1.3, 2), (1.6, 2.6), (2, 3.5), (2.6, 5.5)
+"""The width and height of a figure in heads, from a cartoon's to a grown person's."""
+LARGEST, CRISP = 0.8, 0.82
 SAME = 0.8
 """The IoU past which two outlines are one."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Proposal:
     logits: Tensor
     """SAM's own, which are coarse and take little room."""
@@ -47,6 +49,12 @@ class Proposal:
         own = self.logits > 0
         return float((own & (other.logits > 0)).sum() / own.sum().clamp(min=1))
 
+    def completes(self, part: "Proposal") -> bool:
+        """Whether it adds to the part what a body adds to a head, and scenery does not: interest, or a sure edge."""
+        least = 0.5 if self.crispness > CRISP else 1.1
+        larger = self.area > part.area and part.within(self) > 0.8
+        return larger and self.crispness > 0.6 and self.attention > least * part.attention
+
     def mask(self, size: tuple[int, int]) -> Mask:
         return tidy(enlarge(self.logits, size))
 
@@ -54,9 +62,10 @@ class Proposal:
 def tidy(mask: Mask) -> Mask:
     """Without the specks and pinholes that SAM leaves."""
     for _ in ("specks", "pinholes"):
-        parts, _count = ndimage.label(mask)
-        least = 0.02 * min(mask.sum(), (~mask).sum())
-        mask = ~(mask & (np.bincount(parts.ravel()) >= least)[parts])
+        parts = ndimage.label(mask)[0]
+        sizes = np.bincount(parts.ravel())
+        least = min(0.02 * min(mask.sum(), (~mask).sum()), sizes[1:].max(initial=0))
+        mask = ~(mask & (sizes >= least)[parts])
     return mask
 
 
@@ -83,7 +92,7 @@ def _rated(logits: Tensor, attention: Tensor) -> list[Proposal]:
     ]
 
 
-def _is_thing(one: Proposal) -> bool:
+def is_thing(one: Proposal) -> bool:
     """Not a speck, nor a backdrop, which runs along the picture's edges, nor a whole scene inside a margin."""
     if not 0.003 < one.area < LARGEST:
         return False
@@ -94,7 +103,7 @@ def _is_thing(one: Proposal) -> bool:
 
 def _distinct(proposals: list[Proposal]) -> list[Proposal]:
     kept: list[Proposal] = []
-    for one in sorted(filter(_is_thing, proposals), key=lambda one: -one.crispness):
+    for one in sorted(filter(is_thing, proposals), key=lambda one: -one.crispness):
         own = one.logits > 0
         if all((own & (other.logits > 0)).sum() < SAME * (own | (other.logits > 0)).sum() for other in kept):
             kept.append(one)
@@ -117,6 +126,30 @@ def _joined(parts: list[Proposal]) -> list[list[float]]:
     return joined
 
 
+def _bodies(parts: list[Proposal]) -> list[list[float]]:
+    """Boxes that hang from the likeliest heads. Plain clothes draw no attention, so no point falls on them."""
+    heads: list[Proposal] = []
+    for one in sorted(parts, key=lambda one: -one.promise):
+        if len(heads) < HEADS and one.area < 0.15 and all(one.within(other) < 0.5 for other in heads):
+            heads.append(one)
+    boxes = []
+    for head in (bounds(tidy(np.asarray(one.logits > 0))) for one in heads):
+        middle, half, height = (head.left + head.right) / 2, (head.right - head.left) / 2, head.bottom - head.top
+        for across, down in BUILDS:
+            edges = middle - across * half, head.top - 0.15 * height, middle + across * half, head.top + down * height
+            boxes.append(list(edges))
+    return boxes
+
+
+def _roomier(parts: list[Proposal]) -> list[list[float]]:
+    """Boxes with room to spare around the likeliest figures, to take in hair, a hat or a tail."""
+    boxes = []
+    for box in (bounds(tidy(np.asarray(one.logits > 0))) for one in wholes(parts)[: HEADS + 1]):
+        across, down = 0.35 * (box.right - box.left), 0.18 * (box.bottom - box.top)
+        boxes.append([box.left - across, box.top - down, box.right + across, box.bottom + down])
+    return boxes
+
+
 def _attention(bench: Bench, picture: Image.Image) -> Tensor:
     return remembered(bench, "attention", fingerprint(picture), lambda: dino(bench).attention(picture.resize(GLANCE)))
 
@@ -125,9 +158,9 @@ def _propose(bench: Bench, picture: Image.Image) -> list[Proposal]:
     sam, attention = outliner(bench), _attention(bench, picture)
     parts = _distinct(_rated(sam.under_points(picture, _peaks(attention)), attention))
     bench.check()
-    # The last box is for a picture that was cropped to its subject.
-    boxes = [*(_joined(parts) if parts else ()), [0.04, 0.04, 0.96, 0.96]]
-    parts = _distinct(parts + _rated(sam.in_boxes(picture, boxes), attention))
+    for guess in (lambda some: _joined(some) + _bodies(some), _roomier):
+        if parts and (boxes := guess(parts)):
+            parts = _distinct(parts + _rated(sam.in_boxes(picture, boxes), attention))
     return sorted(parts, key=lambda one: -one.promise)[:KEPT]
 
 
@@ -142,12 +175,8 @@ def in_box(bench: Bench, picture: Image.Image, box: Box) -> Proposal:
 
 
 def wholes(proposals: list[Proposal]) -> list[Proposal]:
-    """The promising ones that are not a part of another about as promising."""
-    good = [one for one in proposals if one.promise > 0.25 * proposals[0].promise]
-    return [
-        one
-        for one in good
-        if not any(
-            other.area > one.area and one.within(other) > 0.8 and other.promise > 0.7 * one.promise for other in good
-        )
-    ]
+    """The promising ones, best first, less those that are a part of another."""
+    best = max((one.promise for one in proposals), default=0)
+    good = sorted((one for one in proposals if one.promise > 0.25 * best), key=lambda one: -one.promise)
+    sure = [one for one in good if one.crispness > 0.7]
+    return [one for one in good if not any(other.completes(one) for other in sure)]

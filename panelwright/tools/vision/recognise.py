@@ -10,77 +10,73 @@ from panelwright.tools.briefs import Target
 from panelwright.tools.vision import references
 from panelwright.tools.vision.likeness import Likeness, likenesses
 from panelwright.tools.vision.masks import Mask, bounds
-from panelwright.tools.vision.memo import fingerprint, remembered
 from panelwright.tools.vision.proposals import Proposal, in_box, propose
 from panelwright.tools.vision.subject import striking_subject
 
 SAME_KIND = 0.42
 """DINO's cosine between two cut-outs. Scenery seldom comes this near to a figure."""
-CRISP = 0.1
+OUTLINE_WEIGHT = 0.2
 """How much a sure outline counts beside the likeness."""
-SLACK = 0.05
+SLACK = 0.06
 """A whole figure may be this much less like the sheet than a part of it is, and still be taken."""
 
 
 class Recognised(NamedTuple):
     mask: Mask
     score: float
+    """How far its outline can be trusted, from 0 to 1."""
 
 
 def described(bench: Bench, picture: Image.Image) -> list[tuple[Proposal, Likeness]]:
     """Everything that might be a subject, and how it looks."""
     proposals = propose(bench, picture)
-
-    def work() -> list[Likeness]:
-        return likenesses(bench, picture, [one.mask(picture.size) for one in proposals])
-
-    return list(zip(proposals, remembered(bench, "proposed looks", fingerprint(picture), work), strict=True))
+    return list(zip(proposals, likenesses(bench, picture, [one.mask(picture.size) for one in proposals]), strict=True))
 
 
 def _clash(one: Proposal, other: Proposal) -> bool:
     return max(one.within(other), other.within(one)) > 0.5
 
 
-def _boxed(bench: Bench, picture: Image.Image, target: Target) -> tuple[Proposal, float] | None:
+def _boxed(bench: Bench, picture: Image.Image, target: Target) -> Proposal | None:
     """Whoever stands in the box, even if they are unlike the sheet: that is for an audit to say, or an edit to mend."""
-    if not target.box or not (one := in_box(bench, picture, target.box)).area:
+    if not target.box or (one := in_box(bench, picture, target.box)).area < 0.001:
         return None
     if not target.sheet:
-        return one, one.crispness
+        return one
     [seen], sheet = (
         likenesses(bench, picture, [one.mask(picture.size)]),
         references.likeness(bench, target.sheet, target.label),
     )
     someone = one.crispness > 0.7 and one.attention > 0.5 * one.area
-    return (one, sheet.to(seen)) if someone or sheet.shape @ seen.shape >= SAME_KIND else None
+    return one if someone or sheet.shape @ seen.shape >= SAME_KIND else None
 
 
-def _search(
-    bench: Bench, picture: Image.Image, sheets: dict[int, Likeness], taken: dict[int, tuple[Proposal, float]]
-) -> None:
+def _search(bench: Bench, picture: Image.Image, sheets: dict[int, Likeness], taken: dict[int, Proposal]) -> None:
     """The surest match takes its figure first, and the others look among what is left."""
     fits = [
-        (sheet.to(seen) + CRISP * one.crispness, row, one)
+        (sheet.to(seen) + OUTLINE_WEIGHT * one.crispness, row, one)
         for one, seen in described(bench, picture)
         for row, sheet in sheets.items()
         if sheet.shape @ seen.shape >= SAME_KIND
     ]
     fits.sort(key=lambda fit: -fit[0])
+    bests = {}
     for fit, row, one in fits:
-        if row not in taken and not any(_clash(one, other) for other, _ in taken.values()):
-            taken[row] = one, fit
-    for row in sorted(sheets.keys() & taken.keys()):
-        part, best = taken.pop(row)
+        if row not in taken and not any(_clash(one, other) for other in taken.values()):
+            taken[row], bests[row] = one, fit
+    for row, best in bests.items():
+        part = taken.pop(row)
         around = [
             one
             for fit, whose, one in fits
-            if whose == row and fit >= best - SLACK and part.within(one) > 0.8 and one.attention >= part.attention
-            if not any(_clash(one, other) for other, _ in taken.values())
+            # A face draws most of a figure's attention, so what draws far more than the part has a second face in it.
+            if whose == row and fit >= best - SLACK and one.completes(part) and one.attention < 2.5 * part.attention
+            if not any(_clash(one, other) for other in taken.values())
         ]
-        whole = max(around, key=lambda one: one.attention, default=part)
+        whole = max(around, key=lambda one: one.area, default=part)
         # A box gives a cleaner outline than a point does, and the same one that later calls will get.
         outlined = in_box(bench, picture, bounds(whole.mask(picture.size)))
-        taken[row] = outlined if whole.within(outlined) > 0.7 else whole, min(1, best)
+        taken[row] = outlined if whole.within(outlined) > 0.7 else whole
 
 
 def recognise(bench: Bench, picture: Image.Image, cast: Sequence[Target]) -> list[Recognised | None]:
@@ -92,10 +88,10 @@ def recognise(bench: Bench, picture: Image.Image, cast: Sequence[Target]) -> lis
     }
     if sheets:
         _search(bench, picture, sheets, taken)
-    found = {row: Recognised(one.mask(picture.size), score) for row, (one, score) in taken.items()}
+    found = {row: Recognised(one.mask(picture.size), one.crispness**2) for row, one in taken.items()}
     if len(cast) == 1 and not (cast[0].sheet or cast[0].box):
         mask = striking_subject(bench, picture, cast[0].label)
-        found = {} if mask is None else {0: Recognised(mask, SAME_KIND)}
+        found = {} if mask is None else {0: Recognised(mask, 0.5)}
     # Where outlines overlap, the smaller figure is the one in front: the larger one's box took it in.
     results: list[Recognised | None] = [None] * len(cast)
     for row, (mask, score) in sorted(found.items(), key=lambda item: item[1].mask.sum()):

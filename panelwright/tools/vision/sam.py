@@ -61,7 +61,7 @@ class Sam:
 
     def in_boxes(self, picture: Image.Image, boxes: Sequence[Sequence[float]]) -> Tensor:
         """Coarse logits for each box, whose edges are fractions of the picture."""
-        return self._ask(picture, "input_boxes", torch.tensor(boxes).view(-1, 2, 2), several=False)
+        return self._ask(picture, "input_boxes", torch.tensor(boxes).clamp(0, 1).view(-1, 2, 2), several=False)
 
     def under_points(self, picture: Image.Image, points: Tensor) -> Tensor:
         """Three guesses for each point, such as a sleeve, a jacket and its wearer."""

@@ -6,15 +6,19 @@ from panelwright.tools.bench import Bench
 from panelwright.tools.vision.masks import Mask
 from panelwright.tools.vision.memo import fingerprint, remembered
 from panelwright.tools.vision.namer import answers_to
-from panelwright.tools.vision.proposals import Proposal, propose, wholes
+from panelwright.tools.vision.proposals import Proposal, in_box, is_thing, propose, wholes
+from panelwright.values import Box
 
 ASKED = 3
+CROPPED = Box(left=0.04, top=0.04, right=0.96, bottom=0.96)
+"""Where the subject is, if the picture was cropped to it."""
 SIZEABLE = 0.06
 """Of the picture. Anything smaller may be only an eye, in a portrait that fills the frame."""
 
 
 def _choose(bench: Bench, picture: Image.Image, label: str) -> Proposal | None:
-    found = wholes(propose(bench, picture))
+    framed = in_box(bench, picture, CROPPED)
+    found = wholes(propose(bench, picture) + [framed] * is_thing(framed))
     rivals = [one for one in found if one is found[0] or one.within(found[0]) < 0.5][:ASKED]
     if not rivals:
         return None

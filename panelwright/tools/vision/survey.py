@@ -36,6 +36,8 @@ class Sighting:
     palette: Tensor
     flaws: float
     """From 0, for a view that would make a perfect sheet, to about 1."""
+    sure: bool = True
+    """Whether the outline can be trusted to hold the subject and nothing else."""
 
     def reopen(self, bench: Bench) -> tuple[Image.Image, Mask]:
         picture = reduced(bench.picture(self.picture))
@@ -57,7 +59,7 @@ def _sighting(panel: Shown, picture: Image.Image, found: Located, others: Mask) 
         + 0.5 * (1 - found.score)
     )
     colours = lab(cutout)[core | ~core.any()][::3]
-    return Sighting(panel.picture, Image.fromarray(mask).tobytes(), palette(colours), float(flaws))
+    return Sighting(panel.picture, Image.fromarray(mask).tobytes(), palette(colours), float(flaws), found.score > 0.6)
 
 
 def _view(panel: Shown, picture: Image.Image, figures: Mask) -> Sighting:
@@ -72,8 +74,9 @@ def most_agreed(sightings: Sequence[Sighting]) -> Sighting:
     # A colour that only a minority has is absent from the median, however much of a figure it covers.
     usual = palettes.quantile(0.5, dim=0)
     odd = ((palettes - usual) ** 2).sum(1)
-    limit = odd.quantile(0.5)
-    near = [index for index in range(len(sightings)) if odd[index] <= limit + 1e-6]
+    sure = [index for index, one in enumerate(sightings) if one.sure] or list(range(len(sightings)))
+    limit = max(float(odd.quantile(0.5)), float(odd[sure].min()))
+    near = [index for index in sure if odd[index] <= limit + 1e-6]
     return sightings[min(near, key=lambda index: sightings[index].flaws + 3 * float(odd[index]))]
 
 
