@@ -124,9 +124,8 @@ def main() -> None:
     print(f"stock, six pictures: {stock:.1f} s")
     for name, values in sorted(scores.items()):
         if name.startswith("seconds"):
-            print(
-                f"{name}: mean {np.mean(values):.1f}, {np.mean(values) / stock:.2f} times stock; worst {max(values) / stock:.2f}"
-            )
+            mean, worst = np.mean(values), max(values)
+            print(f"{name}: mean {mean:.1f}, {mean / stock:.2f} times stock; worst {worst / stock:.2f}")
         else:
             print(f"{name}: {np.mean(values):.3f} ({sum(values):.0f} of {len(values)})")
 

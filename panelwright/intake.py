@@ -106,9 +106,8 @@ class Intake:
             image = next((p.image for n, p in enumerate(story.panels, 1) if n in numbers), None)
             width, height = Image.open(io.BytesIO(read(image))).size if image else picture.size
             if abs(picture.width / picture.height * height / width - 1) > SAME_SHAPE:
-                raise Mistake(
-                    f"{path} is {picture.width} by {picture.height}, and its panel {width} by {height}. Give it that shape."
-                )
+                sizes = f"{picture.width} by {picture.height}, and its panel {width} by {height}"
+                raise Mistake(f"{path} is {sizes}. Give it that shape.")
             return Path(self._keep(png(picture.resize((width, height), Image.Resampling.LANCZOS))))
 
         def mask(path: Path, numbers: Sequence[int]) -> Path:

@@ -12,10 +12,22 @@ from panelwright.memory.store import Store
 from panelwright.tools.bench import Bench
 from panelwright.tools.catalogue import Request, Result, Tool
 from panelwright.tools.models import Models
-from panelwright.values import files_in
+from panelwright.values import File, files_in
 
 # One thread for all tools: they share the loaded models, and each new thread would start its own OpenMP pool.
 _WORKER = ThreadPoolExecutor(1, "tools")
+
+
+class _Files(dict[File, bytes]):
+    """Holds what a call makes. What it was given is read as it is asked for, since that may be a whole book."""
+
+    def __init__(self, given: set[File], read: Callable[[File], bytes]) -> None:
+        self._given, self._read = given, read
+
+    def __missing__(self, name: File) -> bytes:
+        if name not in self._given:
+            raise KeyError(name)
+        return self._read(name)
 
 
 class Executor:
@@ -39,8 +51,8 @@ class Executor:
         if tool.remembered and (stored := self.store.recall(key)):
             return tool.result.model_validate_json(stored), True
         self.on_call(tool.purpose)
-        given = {name: self.store.read(name) for name in files_in(request)}
-        bench = Bench(self.profile, self.models, dict(given), self.check)
+        given = set(files_in(request))
+        bench = Bench(self.profile, self.models, _Files(given, self.store.read), self.check)
         result = await asyncio.wrap_future(_WORKER.submit(tool.run, bench, request))
         if tool.remembered:
             made = {name: bench.files[name] for name in files_in(result) if name not in given}

@@ -42,9 +42,7 @@ class MergeRenderer(Agent):
             if others:
                 panel = panel.but(takes=(first, *others), takes_wanted=1)
                 number = story.number(panel.id)
-                lines.append(
-                    f'Panel {number} shows the first of {len(panel.takes)} takes. To change that, say "use take 2 of panel {number}".'
-                )
+                lines.append(f'Panel {number} shows take 1. For another, say "use take 2 of panel {number}".')
             elif assignment.task == "draw" and self.profile.grid.enabled:
                 panel = panel.recast(lambda a: a.but(pending="polish") if self.story.character(a.subject) else a)
             story = story.with_panels(panel)

@@ -80,7 +80,7 @@ class Repairer(Agent):
         return panel
 
     async def _redraw(self, panel: Panel, faults: list[Fault]) -> Panel:
-        """New branches for whatever is at fault, while the rest keep their pixels. The user's own place always stays."""
+        """New branches for whatever is at fault; the rest keep their pixels. The user's own place always stays."""
         faulty = {fault.subject for fault in faults}
         panel = panel.recast(lambda a: a.but(pending="draw") if a.subject in faulty else a)
         panel = panel.but(owed=("backdrop",) if None in faulty and not panel.own else ())

@@ -40,9 +40,8 @@ def _redo(change: changes.Redo, desk: Desk) -> str:
 def _choose(change: changes.Choose, desk: Desk) -> str:
     panel = _drawn(desk, change.panel)
     if not 1 <= change.take <= len(panel.takes):
-        raise Mistake(
-            f'Panel {change.panel} has {len(panel.takes) or "no"} takes to choose from. Ask for "3 takes of panel {change.panel}".'
-        )
+        more = f'Ask for "3 takes of panel {change.panel}".'
+        raise Mistake(f"Panel {change.panel} has {len(panel.takes) or 'no'} takes to choose from. {more}")
     take = panel.takes[change.take - 1]
     desk.put(panel.showing(take).but(take=take.number, attempts=()))
     return f"panel {change.panel} shows take {change.take}"

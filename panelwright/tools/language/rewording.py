@@ -42,7 +42,8 @@ def redressed(description: str, look: Look, trait: Trait, remove: bool) -> str:
         return renoun(plain or with_article(look.noun), look.noun, f"{trait.colour} {look.noun}".strip())
     items = "|".join(map(re.escape, lexicon.WARDROBE.get(trait.part, [trait.item])))
     # From the word that brings the thing in, such as "with" or "and", to its name.
-    phrase = rf"(?i)(?P<lead>,? (?:and|with|wearing|in) |, )(?:(?!with |wearing |and |in )[\w-]+,? ){{0,4}}(?:{items})\b(?P<next>,? and |, (?!with |wearing ))?"
+    lead, adjectives = r",? (?:and|with|wearing|in) |, ", r"(?:(?!with |wearing |and |in )[\w-]+,? ){0,4}"
+    phrase = rf"(?i)(?P<lead>{lead}){adjectives}(?:{items})\b(?P<next>,? and |, (?!with |wearing ))?"
     rest = re.sub(phrase, lambda match: match["lead"] if match["next"] else "", description).rstrip(". ")
     worn = None if remove else trait if trait.part == "other" else look.trait(trait.part)
     said = re.sub(r"^an? \w+ (with|wearing) ", "", looks.describe(Look(noun="one", traits=(worn,) if worn else ()), ""))

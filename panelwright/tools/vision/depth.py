@@ -9,7 +9,7 @@ from PIL import Image
 from torch import Tensor
 
 from panelwright.tools.bench import Bench
-from panelwright.tools.vision.finder import load_network, load_processor
+from panelwright.tools.vision.networks import load_network, load_processor
 
 
 class DepthEstimator:

@@ -16,8 +16,7 @@ from torchvision.ops import nms
 from panelwright.tools.bench import Bench
 from panelwright.tools.vision import paper
 from panelwright.tools.vision.masks import Mask, grow
-from panelwright.tools.vision.networks import load_network as load_network
-from panelwright.tools.vision.networks import load_processor as load_processor
+from panelwright.tools.vision.networks import load_network, load_processor
 from panelwright.tools.vision.sam import Sam, enlarge
 from panelwright.tools.vision.scale import reduced, resized
 from panelwright.tools.vision.subject import striking_subject
@@ -171,10 +170,12 @@ def main_subject(bench: Bench, picture: Image.Image, label: str) -> Mask:
     """The subject of a sheet, or of a user's picture. Where nothing is found, the whole picture stands for it."""
     small, own = reduced(picture), finder(bench)
     mask = paper.mounted(small)
-    if mask is None and own.knows(small) and (found := own.find(small, [label])):
+    # The image model's own sheets belong to the finder's world, however unsure of one it is.
+    ours = picture.size == (bench.profile.diffusion.size,) * 2 and paper.is_bare(small)
+    if mask is None and (ours or own.knows(small)) and (found := own.find(small, [label])):
         mask = max(found, key=lambda one: (one.scores[label] + 0.05) * one.mask.mean()).mask
     if mask is None:
         mask = paper.drawn(small)
-    if mask is None and not bench.profile.vision.detector:
+    if mask is None and not ours and not bench.profile.vision.detector:
         mask = striking_subject(bench, small, label)
     return np.ones(picture.size[::-1], bool) if mask is None else resized(mask, picture.size)

@@ -33,6 +33,12 @@ def mounted(picture: Image.Image) -> Mask | None:
     return np.asarray(ndimage.binary_closing(differs, iterations=2) | differs)
 
 
+def is_bare(picture: Image.Image) -> bool:
+    """Whether it is one even colour all round its edge."""
+    rim = _rim(np.asarray(picture, np.int16))
+    return bool(np.percentile(np.abs(rim - np.median(rim, axis=0)), 95) < 6)
+
+
 def drawn(picture: Image.Image) -> Mask | None:
     """The figure, if the picture shows one, in a closed outline, with bare paper all round it."""
     pixels = np.asarray(picture, np.int16)
