@@ -174,4 +174,5 @@ def test_any_request_is_refused_or_leaves_a_sound_story_and_the_locked_panel_alo
     assert Story.model_validate_json(changed.model_dump_json()) == changed
     assert all(sheet in changed.sheets for panel in changed.panels for sheet in sheets_of(panel))
     assert changed.panel("p3") == locked.panel("p3")
-    assert changed == locked or tasks(changed) or len(changed.panels) < 3 or changed.sheets != locked.sheets
+    owed = [panel for panel in changed.panels if panel.owed or any(a.pending for a in panel.appearances)]
+    assert all(panel.audit is None and panel.id in changed.loop.scope for panel in owed)

@@ -60,13 +60,12 @@ def test_someone_taken_out_leaves_no_ghost(project, backdrop_known):
     if not backdrop_known:
         project.store.commit(project.story.with_panels(panel.but(backdrop=None)), project.transcript()[0])
     project.edit(c.Remove(who="Mina", panels=(3,)))
-    place = pixels(project, panel.backdrop).astype(int)
-    was, now = (
-        (np.abs(pixels(project, name) - place).max(2) > 60)[top:bottom, left:right].mean()
-        for name in (panel.image, images(project)[2])
-    )
-    assert was > 0.3
-    assert now < (0.005 if backdrop_known else 0.1)
+    was, now, place = (pixels(project, name).astype(int) for name in (panel.image, images(project)[2], panel.backdrop))
+    her = np.abs(was - place).max(2) > 60
+    her[:, right:] = False
+    assert her.sum() > 0.3 * (right - left) * (bottom - top)
+    assert (np.abs(now - was).max(2) < 20)[her].mean() < 0.03
+    assert np.median(np.abs(now - place).max(2)[her]) < (3 if backdrop_known else 40)
     assert project.storyboard()["panels"][2]["characters"] == ["bolt"]
     assert_same_in(project, box(project, 3, "bolt"), panel.image, images(project)[2])
 

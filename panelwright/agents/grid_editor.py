@@ -74,7 +74,7 @@ class GridEditor(Agent):
             self.decide(story, f"The sheet for {story.name(sheet.subject)} is as it was, and so are the panels.")
             return
         how = extent(changed, sheet, old) | {"strength": self.profile.grid.edit_strength}
-        how |= {"prompt": self._briefing.prompts.for_grid(sheet, shown[0][1].mood)} if shown[0][1].all_over else {}
+        how |= {"prompt": self._briefing.prompts.alone(*shown[0]), "pinned": None} if shown[0][1].all_over else {}
         took: list[Panel] = []
         failed: list[Panel] = []
         for (panel, appearance), patch in zip(shown, await self._in_grids(sheet, shown, **how), strict=True):

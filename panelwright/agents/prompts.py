@@ -5,7 +5,7 @@ from panelwright.memory.panels import Appearance, Panel
 from panelwright.memory.sheets import Sheet
 from panelwright.memory.story import Story
 from panelwright.tools.briefs import Prompt, Token
-from panelwright.values import Light, Mood, Shot
+from panelwright.values import Light, Shot
 
 LIGHTS: dict[Light, str] = {"day": "", "sunset": "at sunset", "night": "at night", "rain": "in the rain"}
 SHOTS: dict[Shot, str] = {"wide": "", "medium": "", "close-up": "close-up of "}
@@ -53,10 +53,8 @@ class Prompts:
     def to_learn(self, sheet: Sheet) -> str:
         return _join(self._caption(sheet), sheet.former_style or self._style)
 
-    def for_grid(self, sheet: Sheet, mood: Mood = "happy") -> Prompt:
-        return self._prompt(
-            _join(self._words(sheet), "" if mood == "happy" else mood, self._profile.diffusion.backdrop), sheet
-        )
+    def for_grid(self, sheet: Sheet) -> Prompt:
+        return self._prompt(_join(self._words(sheet), self._profile.diffusion.backdrop), sheet)
 
     def _acting(self, panel: Panel, appearance: Appearance) -> str:
         sheet, held = self._story.sheets[appearance.sheet], self._story.sheets.get(appearance.holding or "")

@@ -90,8 +90,11 @@ def _needing_concepts(story: Story, profile: Profile) -> set[str]:
             needed.update(sheets_of(panel))
         elif panel.to_repaint:
             needed.update(one for one in sheets_of(panel) if not prompts.describes(story.sheets[one]))
-        # A part is redrawn from its own words, and the rest of the figure stays as it is.
-        needed.update(a.sheet for a in panel.appearances if a.pending in ("edit", "polish") and a.all_over)
+        for appearance in panel.appearances:
+            # A trait is redrawn from its own words, unless it reaches parts that no words describe.
+            worded = not appearance.all_over or prompts.describes(story.sheets[appearance.sheet])
+            if appearance.pending == "polish" or (appearance.pending == "edit" and not (appearance.changed and worded)):
+                needed.add(appearance.sheet)
     return needed
 
 
@@ -100,9 +103,9 @@ def _in_grids(story: Story, task: Literal["edit", "polish"]) -> Iterator[Assignm
     for panel in story.panels:
         for appearance in panel.appearances:
             if appearance.pending == task:
-                # A grid has one prompt, and a face that is redrawn takes its mood from that.
-                mood = task == "edit" and appearance.all_over and appearance.mood
-                alike[appearance.sheet, appearance.was, appearance.changed, mood].append(panel.id)
+                # A grid has one prompt, from which a figure that is redrawn all over takes its pose and mood.
+                acting = task == "edit" and appearance.all_over and (appearance.pose, appearance.mood, panel.shot)
+                alike[appearance.sheet, appearance.was, appearance.changed, acting].append(panel.id)
     for (sheet, *_), ids in alike.items():
         yield from _in_batches(Assignment(agent="grid_editor", task=task, sheet=sheet), ids, CELLS_AT_ONCE)
 

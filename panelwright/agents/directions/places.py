@@ -35,7 +35,7 @@ def _relight(change: changes.Relight, desk: Desk) -> str:
     story = desk.story
     for scene in story.scenes:
         own = [panel for panel in story.panels if panel.scene == scene.id]
-        if own and all(panel.light == change.light for panel in own):
+        if own and scene.light != change.light and all(panel.light == change.light for panel in own):
             scenes = tuple(one.but(light=change.light) if one == scene else one for one in story.scenes)
             story = story.but(scenes=scenes).with_main(story.plate(own[0]))
     desk.story = story

@@ -100,6 +100,15 @@ def _differences(before: Image.Image, after: Image.Image, near: Mask | None) -> 
     return np.asarray(ndimage.binary_fill_holes(masks.grow(whole, side / 128)))
 
 
+def _to_the_outline(edited: Image.Image, figure: Mask, changed: Mask) -> Image.Image:
+    """Draws a recoloured figure's colours out over any paper that shows inside its old outline."""
+    paper = deltaE_cie76(lab(edited), lab(Image.new("RGB", (1, 1), PAPER))) < PLAIN
+    gaps = masks.touching(paper | ~figure, ~figure)
+    # So much of it is the new colour, which is white.
+    gaps = ~figure if (gaps & figure & changed).sum() > 0.4 * (figure & changed).sum() else gaps
+    return masks.fill(edited, masks.grow(gaps, 1.5), sideways=1)
+
+
 def _vacated(bench: Bench, painter: Painter, work: _Work, bare: Mask, seed: int) -> Image.Image:
     """The cell without its old figure. The place is imagined only if the new one leaves much of it `bare`."""
     assert work.figure is not None
@@ -136,10 +145,7 @@ def _finish(bench: Bench, painter: Painter, request: GridEdit, work: _Work, edit
             masks.matte(new),
         )
     else:
-        # The figure's outermost pixels are half paper, so its own colours are drawn out over them.
-        drawn = Image.composite(
-            masks.fill(edited, ~masks.shrink(new, 1.5), sideways=1), cell.crop(), masks.matte(new, 0.2)
-        )
+        drawn = Image.composite(_to_the_outline(edited, new, changed), cell.crop(), masks.matte(new, 0.2))
     return cell.keep(bench, drawn, changed).but(box=cell.box(np.where(changed, new, work.figure)))
 
 
