@@ -4,19 +4,27 @@ from panelwright.tools.language.words import content, listed
 from panelwright.values import Angle, Light, Mood, Part, Shot
 
 COLOURS = listed("""red orange yellow green blue purple pink brown black white gray blonde golden gold silver violet
-    teal turquoise navy crimson scarlet ginger auburn beige cream tan lavender maroon""")
+    teal turquoise navy crimson scarlet ginger auburn beige cream tan lavender maroon magenta cyan indigo lilac mauve burgundy
+    khaki fuchsia aqua aquamarine azure cobalt cerulean chartreuse ochre taupe vermilion periwinkle brunette""")
+SHADES = listed("""amber apricot blush bronze caramel charcoal cherry chestnut chocolate copper coral ebony emerald
+    ivory jade lemon lime mint mustard olive peach platinum plum rose ruby rust saffron sage salmon sapphire slate
+    tangerine wine""")
+"""Colours that are also names or things, and so count only where a colour is expected."""
 SKIN_TONES = listed("light tan dark pale fair olive")
 
 HAIRSTYLES = listed("pigtails ponytail bun braids curly wavy spiky tousled messy long short bald afro pulled_back")
 WARDROBE: dict[Part, list[str]] = {
-    "hat": listed("wizard_hat hat cap crown bow helmet beanie bonnet tiara hood headscarf"),
-    "cape": listed("cape cloak"),
-    "scarf": listed("scarf bandana"),
-    "glasses": listed("glasses goggles spectacles sunglasses"),
-    "beard": listed("beard moustache mustache"),
-    "bottom": listed("pants trousers shorts jeans skirt leggings"),
+    "hat": listed("""wizard_hat top_hat hat cap crown bow helmet beanie bonnet tiara hood headscarf beret fedora
+        sombrero turban hijab headband sunhat bowler stetson"""),
+    "cape": listed("cape cloak poncho shawl"),
+    "scarf": listed("scarf bandana bandanna neckerchief muffler"),
+    "glasses": listed("glasses goggles spectacles sunglasses eyeglasses monocle"),
+    "beard": listed("beard moustache mustache goatee"),
+    "bottom": listed("pants trousers shorts jeans skirt leggings kilt slacks joggers sweatpants tutu"),
     "top": listed("""lab_coat t-shirt shirt sweater jumper hoodie blouse vest coat jacket raincoat dress gown robe
-        overalls dungarees uniform suit apron pajamas pyjamas top outfit clothes"""),
+        overalls dungarees uniform suit apron pajamas pyjamas top outfit clothes cardigan pullover sweatshirt jersey
+        waistcoat tunic anorak parka blazer overcoat mackintosh tuxedo frock sundress nightgown pinafore kimono sari
+        spacesuit swimsuit tracksuit jumpsuit"""),
     "hair": listed("hair pigtails ponytail bun braids bald afro"),
     "skin": listed("skin"),
     "coat": listed("fur feathers scales shell body"),
