@@ -31,7 +31,9 @@ _IRREGULAR = dict(
     knelt:kneel leapt:leap
     found:find went:go came:come lay:lie lying:lie took:take gave:give rode:ride crept:creep led:lead fled:flee saw:see
     brought:bring wept:weep hid:hide mice:mouse children:child wolves:wolf women:woman men:man geese:goose grey:gray
-    blond:blonde dressed:wear presented:show trained:teach""")
+    blond:blonde dressed:wear presented:show trained:teach stole:steal ate:eat drank:drink sang:sing
+    threw:throw caught:catch bought:buy built:build broke:break met:meet woke:wake dug:dig blew:blow drove:drive won:win
+    sank:sink fought:fight grew:grow spun:spin shook:shake told:tell wrote:write fed:feed hung:hang""")
 )
 
 

@@ -1,0 +1,180 @@
+"""One piece of feedback, with the answers that every reader needs: about whom, and in which panels."""
+
+from dataclasses import dataclass, field
+
+from panelwright.tools.language.feedback.english import words
+from panelwright.tools.language.feedback.numbers import numbers_of
+from panelwright.tools.language.feedback.request import Unclear, Understand
+from panelwright.tools.language.feedback.subjects import meant_by, nobody, which
+from panelwright.tools.language.feedback.tokens import Found, Token, Tokens, backwards, find, matches, of_kind, plain
+
+
+@dataclass
+class Topic:
+    """What the pieces so far were about, which is what "it" and "her" may mean."""
+
+    who: Tokens = field(default_factory=list)
+    wear: Tokens = field(default_factory=list)
+    scope: Tokens = field(default_factory=list)
+    holds: bool = False
+    """Whether the scope applies to the next request even if that does not point back to it."""
+    fronted: bool = False
+    """Whether the scope led its sentence, as in "in the barn, ..."."""
+    about: str = ""
+    """ "ending", "opening", "story", "caption", "title", "style", "name" or nothing."""
+
+
+def _take_out(source: str, tokens: Tokens) -> Tokens:
+    taken: Tokens = []
+    for found in backwards(source, tokens):
+        taken[:0] = found.tokens
+        del tokens[found.start : found.end]
+    return taken
+
+
+class Clause:
+    def __init__(self, whole: Tokens, story: Understand, topic: Topic) -> None:
+        self.whole, self.story, self.topic = whole, story, topic
+        self.tokens = list(whole)
+        """In a regular order: no softeners, nothing that is being replaced, and "in panel 3" last."""
+        _take_out("<softener>", self.tokens)
+        self.old = _take_out("<contrast>", self.tokens)
+        """The "red" of "blue instead of red"."""
+        fronted = _take_out("^{only|as} (<preposition>|starting) {<preposition>} (PANEL|SCENE) [on|onwards|to the end]", self.tokens)
+        fronted = fronted or _take_out("^(PANEL|SCENE)(?: on| onwards)?(?= ,)", self.tokens)
+        self.fronted = bool(fronted)
+        self.guessed = False
+        """Whether a subject was inferred, so that any unknown word might be the real one."""
+        inner = _take_out("(in|on|during|for) (PANEL|SCENE)(?= (?:<modal>|is|look|a|an|to(?! the end| PANEL)|COLOUR|QUOTE|MOOD|with|into|:)(?: |$))", self.tokens)
+        self.tokens += inner + [plain("in")] * bool(fronted and fronted[0].kind) + fronted
+        _take_out(",|:", self.tokens)
+        self.regular = tuple(self.tokens)
+        """The tokens before any reader hid some."""
+
+    def has(self, source: str) -> Found | None:
+        return find(source, self.tokens)
+
+    def take(self, source: str) -> Found | None:
+        """Like `has`, and counts the words as understood. Words that a gap skips are not."""
+        found = self.has(source)
+        if found:
+            for token in found.tokens:
+                token.used = token.used or token.kind in ("", "NTH") or any(token in group for group in found.groups.values())
+        return found
+
+    def allow(self, source: str) -> None:
+        """Counts some words as understood wherever they occur."""
+        for found in matches(source, self.tokens):
+            for token in found.tokens:
+                token.used = token.used or not token.kind
+
+    def settle(self) -> None:
+        """Hides what one reader has read from the next, except for whom it was about and where."""
+        self.tokens = [
+            token
+            for token in self.tokens
+            if not token.used or token.word in words("plain") or token.word in ("onwards", "except", "after", "before", "until", "starting") or (token.kind in ("WHO", "PRON", "PANEL", "SCENE") and token.value != "place")
+        ]
+
+    def free(self, *kinds: str) -> Tokens:
+        return [token for token in of_kind(self.tokens, *kinds) if not token.used]
+
+    def only(self, kind: str) -> Token | None:
+        """The one unread span of a kind, which then counts as read."""
+        own = self.free(kind)
+        if len({token.value for token in own}) > 1:
+            raise Unclear(f"Which do you want, {own[0].text} or {own[-1].text}?")
+        for token in own:
+            token.used = True
+        return own[0] if own else None
+
+    def ids(self, token: Token) -> tuple[str, ...]:
+        token.used = True
+        ids, doubt = token.ids, token.doubt
+        if token.kind == "PRON":
+            earlier = of_kind(self.whole[: self.whole.index(token)] if token in self.whole else [], "WHO") or self.topic.who
+            ids = meant_by(token.value, self.story, tuple(dict.fromkeys(one for t in earlier for one in t.ids)))
+            too_many = len(ids) > {"he": 1, "she": 1, "both": 2}.get(token.value, len(ids))
+            doubt = nobody(token.text, self.story) if not ids else which(ids, self.story) if too_many else ""
+        if doubt and len(ids) > 1 and (panels := self.panels()):
+            shown = tuple(one for one in ids if any(one in self.story.pages[n - 1].shows for n in panels))
+            ids, doubt = (shown, "") if len(shown) == 1 + (token.value == "both") else (ids, doubt)
+        if doubt:
+            raise Unclear(doubt, token.raw)
+        return ids
+
+    def who(self, among: Tokens | None = None) -> tuple[str, ...]:
+        """Those named among some tokens, or else those who were being spoken of."""
+        named = of_kind(self.tokens if among is None else among, "WHO", "PRON")
+        named = of_kind(named, "WHO") or named or [t for t in self.old if t.kind == "WHO"] or self.topic.who
+        for token in of_kind(self.tokens if among is None else among, "PRON"):
+            token.used = True
+        if not named:
+            raise Unclear(f"Whom do you mean? The story has {', '.join(m.name for m in self.story.members.values())}.")
+        return tuple(dict.fromkeys(one for token in named for one in self.ids(token)))
+
+    def _scope(self, points_back: bool) -> Tokens:
+        if of_kind(self.tokens, "PANEL", "SCENE") or self.has("<at_an_end>"):
+            return self.tokens
+        if of_kind(self.old, "SCENE"):
+            return of_kind(self.old, "SCENE")
+        # In "white gets dirty in the jungle, so give Zuri a green dress" the place is only the reason.
+        if not of_kind(self.topic.scope, "PANEL") and self.has("WHO") and not self.topic.fronted and not self.has("<that_panel>"):
+            return []
+        return self.topic.scope if self.topic.holds or points_back or self.has("<that_panel>") else []
+
+    def scenes(self) -> tuple[int, ...]:
+        """The scenes meant, if whole scenes are all that is named."""
+        scope = self._scope(points_back=bool(self.has("it")))
+        own = [token for token in of_kind(scope, "SCENE", "PANEL") if token.value != "place"]
+        if of_kind(own, "PANEL") or find("except|after|before|until|onwards|from SCENE on", scope):
+            return ()
+        for token in own:
+            token.used = True
+        return tuple(sorted({number for token in own for number in numbers_of(token)}))
+
+    def panels(self, *, points_back: bool = False, onward: bool = False) -> tuple[int, ...]:
+        """None means all. `onward` says whether a bare "from panel 3" runs to the end."""
+        scope, every = self._scope(points_back), self.story.numbers
+        chosen: dict[str, set[int]] = {"PANEL": set(), "SCENE": set(), "except": set(), "all": set()}
+        lead = "(?P<lead>{except|not|only|from|starting|as|after|before|until|up|to|through|between|in|on|at|for|with|of|and} )"
+        for found in matches(f"{lead}(?P<it>PANEL|SCENE)(?P<on> <onward>)?|(?P<end><at_an_end>)", scope):
+            if found.groups["end"]:
+                numbers, key = {1 if find("start|beginning|opening", found.tokens) else len(every)}, "PANEL"
+            elif (token := found.groups["it"][0]).value == "place":
+                continue
+            else:
+                own = numbers_of(token) if token.kind == "PANEL" else self.story.panels_in(numbers_of(token))
+                numbers, key = set(own), "all" if token.value == "all" else token.kind
+                said = {one.word for one in found.groups["lead"]}
+                low, high = min(own, default=1), max(own, default=1)
+                if "after" in said:
+                    numbers = set(every[high - (token.value == "described") :]) or {0}
+                elif "before" in said or "until" in said or {"up", "to"} <= said:
+                    numbers = set(every[: low - 1 if "before" in said else high]) or {0}
+                elif found.groups["on"] or "starting" in said or {"as", "of"} <= said or (onward and "from" in said and len(own) == 1):
+                    numbers = set(every[low - 1 :])
+                elif "between" in said or (said & {"to", "through"} and chosen["PANEL"]):
+                    numbers = set(every[min(low, *chosen["PANEL"], low) - 1 : high])
+                key = "except" if said & {"except", "not"} or (chosen["except"] and "and" in said) else key
+            chosen[key] |= numbers
+            for token in found.tokens:
+                token.used = True
+        if not any(chosen.values()):
+            return ()
+        panels = (chosen["PANEL"] or chosen["SCENE"] or set(every)) - chosen["except"]
+        if find("PANEL and ... SCENE|SCENE and ... PANEL", scope):
+            panels |= chosen["SCENE"]
+        if not panels or 0 in panels:
+            raise Unclear("That leaves no panel. Which do you mean?")
+        return tuple(sorted(panels))
+
+    def some_panels(self, *, onward: bool = False) -> tuple[int, ...]:
+        """For changes to which all panels and no panels are the same."""
+        panels = self.panels(onward=onward)
+        return () if panels == self.story.numbers else panels
+
+    def named_panels(self, purpose: str) -> tuple[int, ...]:
+        if not (panels := self.panels(points_back=True)):
+            raise Unclear(f"Which panel do you want to {purpose}? They run from 1 to {self.story.panels}.")
+        return panels
