@@ -55,7 +55,10 @@ def _fields(change: Fields, story: Understand) -> Fields:
 
 
 def _holds(answer: str | None, keys: str | None) -> bool:
-    return all(key in (answer or "").lower() or set(stems(key)) <= set(stems(answer or "")) for key in (keys or "").lower().split())
+    return all(
+        key in (answer or "").lower() or set(stems(key)) <= set(stems(answer or ""))
+        for key in (keys or "").lower().split()
+    )
 
 
 def _same(found: Fields, meant: Fields) -> bool:

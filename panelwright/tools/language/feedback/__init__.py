@@ -14,7 +14,16 @@ from pydantic import ValidationError
 from panelwright.changes import Approve, Change
 from panelwright.errors import RunFailed
 from panelwright.tools.bench import Bench
-from panelwright.tools.language.feedback import descriptions, marking, numbers, reading, restating, spelling, subjects, verbatim
+from panelwright.tools.language.feedback import (
+    descriptions,
+    marking,
+    numbers,
+    reading,
+    restating,
+    spelling,
+    subjects,
+    verbatim,
+)
 from panelwright.tools.language.feedback.likeness import Likeness
 from panelwright.tools.language.feedback.request import Page, Unclear, Understand, Understood, Unread
 from panelwright.tools.language.feedback.tokens import Tokens
@@ -57,7 +66,12 @@ def _completions(bench: Bench, asked: Understand, answer: str) -> Iterator[str]:
             return
         if unclear.about:
             owns = "'s" * (unclear.about.lower() in ("his", "their"))
-            yield re.sub(rf"(?i)(?<!\w){re.escape(unclear.about)}(?!\w)", lambda _: short.removesuffix("'s") + owns, earlier, count=1)
+            yield re.sub(
+                rf"(?i)(?<!\w){re.escape(unclear.about)}(?!\w)",
+                lambda _: short.removesuffix("'s") + owns,
+                earlier,
+                count=1,
+            )
         yield from (f"{earlier}{joint} {short}" for joint in ("", " in", " for", " to", "."))
 
 
@@ -66,7 +80,11 @@ def understand(bench: Bench, request: Understand) -> Understood:
     try:
         changes = _changes(bench, request)
         # After a question, "yes" is an answer and passes no review.
-        if request.asked and changes == [Approve()] and re.fullmatch(r"(?i)\W*(y\w+|ok\w*|sure)(\W+please)?\W*", request.text):
+        if (
+            request.asked
+            and changes == [Approve()]
+            and re.fullmatch(r"(?i)\W*(y\w+|ok\w*|sure)(\W+please)?\W*", request.text)
+        ):
             raise Unclear(f'What should change? Say "{request.asked}" again in full, with what was missing.')
         return Understood(changes=tuple(changes))
     except Unclear as unclear:

@@ -20,6 +20,10 @@ class Topic:
     """Whether the scope applies to the next request even if that does not point back to it."""
     fronted: bool = False
     """Whether the scope led its sentence, as in "in the barn, ..."."""
+    closed: bool = False
+    """Whether those panels are done with, as after "delete panel 2", so that only "it" can mean them."""
+    subject: str = ""
+    """The kind of span that "it" would stand for."""
     about: str = ""
     """ "ending", "opening", "story", "caption", "title", "style", "name" or nothing."""
 
@@ -38,14 +42,24 @@ class Clause:
         self.tokens = list(whole)
         """In a regular order: no softeners, nothing that is being replaced, and "in panel 3" last."""
         _take_out("<softener>", self.tokens)
+        if topic.subject in ("PANEL", "SCENE") and not topic.who:
+            self.tokens = [
+                plain("it") if token.value == "they" and not find("WEAR|MOOD|<verb>|[a-z]+ing", whole) else token
+                for token in self.tokens
+            ]
         self.old = _take_out("<contrast>", self.tokens)
         """The "red" of "blue instead of red"."""
-        fronted = _take_out("^{only|as} (<preposition>|starting) {<preposition>} (PANEL|SCENE) [on|onwards|to the end]", self.tokens)
+        fronted = _take_out(
+            "^{only|as|up} (<preposition>|starting) {<preposition>} (PANEL|SCENE) [on|onwards|to the end]", self.tokens
+        )
         fronted = fronted or _take_out("^(PANEL|SCENE)(?: on| onwards)?(?= ,)", self.tokens)
         self.fronted = bool(fronted)
         self.guessed = False
         """Whether a subject was inferred, so that any unknown word might be the real one."""
-        inner = _take_out("(in|on|during|for) (PANEL|SCENE)(?= (?:<modal>|is|look|a|an|to(?! the end| PANEL)|COLOUR|QUOTE|MOOD|with|into|:)(?: |$))", self.tokens)
+        inner = _take_out(
+            "(in|on|during|for) (PANEL|SCENE)(?= (?:<modal>|is|look|a|an|to(?! the end| PANEL)|COLOUR|QUOTE|MOOD|with|into|:)(?: |$))",
+            self.tokens,
+        )
         self.tokens += inner + [plain("in")] * bool(fronted and fronted[0].kind) + fronted
         _take_out(",|:", self.tokens)
         self.regular = tuple(self.tokens)
@@ -59,7 +73,9 @@ class Clause:
         found = self.has(source)
         if found:
             for token in found.tokens:
-                token.used = token.used or token.kind in ("", "NTH") or any(token in group for group in found.groups.values())
+                token.used = (
+                    token.used or token.kind in ("", "NTH") or any(token in group for group in found.groups.values())
+                )
         return found
 
     def allow(self, source: str) -> None:
@@ -73,7 +89,10 @@ class Clause:
         self.tokens = [
             token
             for token in self.tokens
-            if not token.used or token.word in words("plain") or token.word in ("onwards", "except", "after", "before", "until", "starting") or (token.kind in ("WHO", "PRON", "PANEL", "SCENE") and token.value != "place")
+            if not token.used
+            or token.word in words("plain")
+            or token.word in ("onwards", "except", "after", "before", "until", "starting")
+            or (token.kind in ("WHO", "PRON", "PANEL", "SCENE") and token.value != "place")
         ]
 
     def free(self, *kinds: str) -> Tokens:
@@ -92,10 +111,14 @@ class Clause:
         token.used = True
         ids, doubt = token.ids, token.doubt
         if token.kind == "PRON":
-            earlier = of_kind(self.whole[: self.whole.index(token)] if token in self.whole else [], "WHO") or self.topic.who
+            earlier = (
+                of_kind(self.whole[: self.whole.index(token)] if token in self.whole else [], "WHO") or self.topic.who
+            )
             ids = meant_by(token.value, self.story, tuple(dict.fromkeys(one for t in earlier for one in t.ids)))
             too_many = len(ids) > {"he": 1, "she": 1, "both": 2}.get(token.value, len(ids))
             doubt = nobody(token.text, self.story) if not ids else which(ids, self.story) if too_many else ""
+        if token.value in ("they", "all") and (panels := self.panels()):
+            ids = tuple(one for one in ids if any(one in self.story.pages[n - 1].shows for n in panels)) or ids
         if doubt and len(ids) > 1 and (panels := self.panels()):
             shown = tuple(one for one in ids if any(one in self.story.pages[n - 1].shows for n in panels))
             ids, doubt = (shown, "") if len(shown) == 1 + (token.value == "both") else (ids, doubt)
@@ -119,8 +142,14 @@ class Clause:
         if of_kind(self.old, "SCENE"):
             return of_kind(self.old, "SCENE")
         # In "white gets dirty in the jungle, so give Zuri a green dress" the place is only the reason.
-        if not of_kind(self.topic.scope, "PANEL") and self.has("WHO") and not self.topic.fronted and not self.has("<that_panel>"):
+        if (
+            not of_kind(self.topic.scope, "PANEL")
+            and self.has("WHO")
+            and not self.topic.fronted
+            and not self.has("<that_panel>")
+        ):
             return []
+        points_back = points_back and (not self.topic.closed or bool(self.has("it|that|PRON$")))
         return self.topic.scope if self.topic.holds or points_back or self.has("<that_panel>") else []
 
     def scenes(self) -> tuple[int, ...]:
@@ -152,7 +181,12 @@ class Clause:
                     numbers = set(every[high - (token.value == "described") :]) or {0}
                 elif "before" in said or "until" in said or {"up", "to"} <= said:
                     numbers = set(every[: low - 1 if "before" in said else high]) or {0}
-                elif found.groups["on"] or "starting" in said or {"as", "of"} <= said or (onward and "from" in said and len(own) == 1):
+                elif (
+                    found.groups["on"]
+                    or "starting" in said
+                    or {"as", "of"} <= said
+                    or (onward and "from" in said and len(own) == 1)
+                ):
                     numbers = set(every[low - 1 :])
                 elif "between" in said or (said & {"to", "through"} and chosen["PANEL"]):
                     numbers = set(every[min(low, *chosen["PANEL"], low) - 1 : high])

@@ -50,4 +50,9 @@ def pattern(source: str) -> re.Pattern[str]:
 @functools.cache
 def known_words() -> frozenset[str]:
     """Every word that means something here, and so is what a typo may have been."""
-    return frozenset(re.findall(r"[a-z]+", repr([_read("english")[name] for name in _read("english") if name != "spellings"]) + repr(_read("cues"))))
+    return frozenset(
+        re.findall(
+            r"[a-z]+",
+            repr([_read("english")[name] for name in _read("english") if name != "spellings"]) + repr(_read("cues")),
+        )
+    )

@@ -1,6 +1,19 @@
 """Reads the wish in a complaint, and in wording that only resembles a known request."""
 
-from panelwright.changes import Add, Approve, Change, Delete, Lock, Redesign, Redo, Remove, Reorder, Rewrite, Undo, Unlock
+from panelwright.changes import (
+    Add,
+    Approve,
+    Change,
+    Delete,
+    Lock,
+    Redesign,
+    Redo,
+    Remove,
+    Reorder,
+    Rewrite,
+    Undo,
+    Unlock,
+)
 from panelwright.tools.language.feedback.clause import Clause
 from panelwright.tools.language.feedback.english import table
 from panelwright.tools.language.feedback.likeness import Likeness
@@ -46,10 +59,16 @@ def read_complaint(clause: Clause) -> list[Change]:
 def read_by_likeness(clause: Clause, likeness: Likeness) -> list[Change]:
     """Only for a clause that names one panel or nothing at all, so that no detail of it can be lost."""
     kinds = [token.kind for token in clause.tokens if token.kind]
-    if kinds not in ([], ["PANEL"], ["WHO"], ["WHO", "PANEL"], ["PANEL", "WHO"]) or clause.has("not|no|never|something|anything") or any(t.value == "all" for t in of_kind(clause.tokens, "PANEL")):
+    if (
+        kinds not in ([], ["PANEL"], ["WHO"], ["WHO", "PANEL"], ["PANEL", "WHO"])
+        or clause.has("not|no|never|something|anything")
+        or any(t.value == "all" for t in of_kind(clause.tokens, "PANEL"))
+    ):
         return []
     courtesy = clause.has("^(can|could|would|will) (you|we)|^(i|we) (would like|want|need) (you )?to|^let us")
-    intent = likeness.intent(clause.tokens[courtesy.end if courtesy else 0 :], "_in_".join(sorted(kinds, reverse=True)).lower() or "nothing")
+    intent = likeness.intent(
+        clause.tokens[courtesy.end if courtesy else 0 :], "_in_".join(sorted(kinds, reverse=True)).lower() or "nothing"
+    )
     if intent == "delete":
         # A resemblance is too little to delete on.
         raise Unclear(f'Do you want {of_kind(clause.tokens, "PANEL")[0].text} deleted? If so, say "delete".')

@@ -15,7 +15,10 @@ Meaning = tuple[str, str]
 @functools.cache
 def _phrases() -> dict[str, Meaning]:
     found: dict[str, Meaning] = {}
-    nouns = {"BEING": {"": [*lexicon.BEINGS, *lexicon.ANY_CHILD, *lexicon.ANY_ADULT, *words("beings")]}, "WEAR": lexicon.WARDROBE}
+    nouns = {
+        "BEING": {"": [*lexicon.BEINGS, *lexicon.ANY_CHILD, *lexicon.ANY_ADULT, *words("beings")]},
+        "WEAR": lexicon.WARDROBE,
+    }
     for kind, rows in nouns.items():
         for value, phrases in rows.items():
             found |= {phrase.replace("-", " ") + end: (kind, value) for phrase in phrases for end in ("s", "es", "")}
@@ -73,7 +76,10 @@ def mark_words(tokens: Tokens) -> Tokens:
         for value, sources in rows.items():
             for found in backwards("|".join(sources), tokens):
                 kept = [token for token in found.tokens if token.kind in ("WHO", "PRON", "BEING")]
-                tokens[found.start : found.end] = [*kept, merged([t for t in found.tokens if t not in kept], kind, value)]
+                tokens[found.start : found.end] = [
+                    *kept,
+                    merged([t for t in found.tokens if t not in kept], kind, value),
+                ]
     for found in backwards("{<shading>} COLOUR|<shading> LIGHT", tokens):
         if found.tokens[-1].kind == "COLOUR":
             name = " ".join(token.value or token.word for token in found.tokens)

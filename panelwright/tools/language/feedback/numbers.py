@@ -18,7 +18,9 @@ def _values(tokens: Tokens, count: int) -> tuple[int, ...]:
     for token in tokens:
         if token.numbers:
             number = token.numbers[0] if token.numbers[0] >= 0 else count + 1 + token.numbers[0]
-            numbers += range(numbers[-1] + 1, min(number, count + 1) + 1) if spans and number > numbers[-1] else [number]
+            numbers += (
+                range(numbers[-1] + 1, min(number, count + 1) + 1) if spans and number > numbers[-1] else [number]
+            )
             spans = False
         spans = spans or (bool(numbers) and token.word in ("-", "to", "through", "until"))
     return tuple(numbers)
@@ -35,7 +37,13 @@ def _mark_figures(tokens: Tokens) -> None:
     named |= {word: ("NTH", n) for word, n in (*_FROM_THE_END.items(), *zip(_ORDINALS, range(1, 13), strict=True))}
     for index, token in enumerate(tokens):
         digits = token.word.rstrip("stndrh")
-        if token.kind or (token.word == "one" and not find("(panel|scene|<take>|NUM ,|NUM and) one$|one (and|to|through) \\S+", tokens[max(0, index - 2) : index + 1])):
+        if token.kind or (
+            token.word == "one"
+            and not find(
+                "(panel|scene|<take>|NUM ,|NUM and) one$|one (and|to|through) \\S+",
+                tokens[max(0, index - 2) : index + 1],
+            )
+        ):
             continue
         if token.word in named:
             token.kind, token.numbers = named[token.word][0], (named[token.word][1],)
@@ -47,22 +55,44 @@ def _mark_figures(tokens: Tokens) -> None:
 
 
 def _mark_takes(tokens: Tokens, story: Understand) -> None:
-    for found in backwards("(NUM|[a] few|[a] couple [of]|several|some|multiple|[a] (bunch|handful|choice) of) {more|different|other|new|alternate|alternative|extra|fresh} (<take>|time|times|go|goes|ways)", tokens):
+    for found in backwards("(NUM|few) (SHOT|ANGLE) <take>", tokens):
+        tokens[found.start + 1 : found.end] = found.tokens[:0:-1]
+    for found in backwards(
+        "(NUM|[a] few|[a] couple [of]|several|some|multiple|[a] (bunch|handful|choice) of) {more|different|other|new|alternate|alternative|extra|fresh} (<take>|time|times|go|goes|ways)",
+        tokens,
+    ):
         figure = of_kind(found.tokens, "NUM")
         numbered = found.start and tokens[found.start - 1].word in ("panel", "scene") and figure
         if not numbered:
-            _put(tokens, found, "TAKES", figure[0].numbers if figure else (2,) if find("couple", found.tokens) else (3,))
+            _put(
+                tokens, found, "TAKES", figure[0].numbers if figure else (2,) if find("couple", found.tokens) else (3,)
+            )
     for found in backwards("[the] NTH <take>|<take> [number] NUM(?! (?:out|off|away)\\b)", tokens):
         if of_kind(found.tokens, "NUM", "NTH")[0].numbers[0] > 0 or any(page.takes for page in story.pages):
             _put(tokens, found, "TAKE", of_kind(found.tokens, "NUM", "NTH")[0].numbers)
+    for found in backwards("(NUM|[a] few|several|some) [more] to (choose|pick) (from|between)", tokens):
+        _put(tokens, found, "TAKES", found.tokens[0].numbers or (3,))
+    for found in backwards(
+        "(option|take|version|variant) (a|b|c|d)(?= (?:for|of|on|in|is|please|\\W)(?: |$)|$)", tokens
+    ):
+        _put(tokens, found, "TAKE", ("abcd".index(found.tokens[1].word) + 1,))
     for found in backwards("twice", tokens):
         _put(tokens, found, "TAKES", (2,))
 
 
 def _mark(tokens: Tokens, noun: str, kind: str, count: int) -> None:
-    for found in backwards(f"[the] (NTH|opening) (NUM|couple [of]|few|half) {noun}" + ("|the NTH (NUM|half)" if kind == "PANEL" else ""), tokens):
+    for found in backwards(
+        f"[the] (NTH|opening) (NUM|couple [of]|few|half) {noun}" + ("|the NTH (NUM|half)" if kind == "PANEL" else ""),
+        tokens,
+    ):
         figure = of_kind(found.tokens, "NUM")
-        size = figure[0].numbers[0] if figure else count // 2 if find("half", found.tokens) else 2 + bool(find("few", found.tokens))
+        size = (
+            figure[0].numbers[0]
+            if figure
+            else count // 2
+            if find("half", found.tokens)
+            else 2 + bool(find("few", found.tokens))
+        )
         opens = any(token.word in ("first", "1st", "opening") for token in found.tokens)
         _put(tokens, found, kind, tuple(range(1, size + 1) if opens else range(max(0, count - size) + 1, count + 1)))
     nth = "(?<!new )(?<!a )(?<!an )(?<!extra )[the] [very] NTH"
@@ -71,8 +101,14 @@ def _mark(tokens: Tokens, noun: str, kind: str, count: int) -> None:
     for found in backwards(f"[the] (opening|end|ending) {noun}(?! NUM)", tokens):
         if kind == "PANEL" or find("opening", found.tokens):
             _put(tokens, found, kind, (1,) if find("opening", found.tokens) else (count,))
+    for found in backwards(f"{noun} NUM(?: [,] [and] NUM)+", tokens):
+        if found.tokens[0].text.lower().endswith("s") or not find("<command>|<modal>", tokens[: found.start]):
+            if not find("^(-|to|through|until|TAKES)", tokens[found.end :]):
+                _put(tokens, found, kind, _values(found.tokens, count))
     item = f"[{noun}] [number|no] NUM"
-    for found in backwards(f"{noun} [number|no] NUM(?: (?:-|to|through|until) {item}| [,] [and] NUM{_NOT_A_NEW_SUBJECT})*", tokens):
+    for found in backwards(
+        f"{noun} [number|no] NUM(?: (?:-|to|through|until) {item}| [,] [and] NUM{_NOT_A_NEW_SUBJECT})*", tokens
+    ):
         # "Move panel 2 to 5" names no range, though "move panels 2 to 5 to the end" does.
         moves = find("<shift>$", tokens[: found.start]) and not found.tokens[0].text.lower().endswith("s")
         if moves and found.tokens[2:] and found.tokens[2].word == "to":
@@ -89,14 +125,24 @@ def mark_numbers(tokens: Tokens, story: Understand) -> None:
         tokens.insert(found.start + 1, Token("", "", "panel"))
     _mark(tokens, "scene", "SCENE", len(story.scenes))
     _mark(tokens, "panel", "PANEL", story.panels)
-    for found in backwards("the [very] NTH(?: (?:,|and) [the] NTH)* (one|ones)|the NTH(?= (?:and|with|\\W)(?: |$)|$)", tokens):
+    for found in backwards(
+        "the [very] NTH(?: (?:,|and) [the] NTH)* (one|ones)|the NTH(?= (?:and|with|where|showing|to|should|\\W)(?: |$)|$)",
+        tokens,
+    ):
         _put(tokens, found, "PANEL", _values(found.tokens, story.panels), "bare")
     for found in backwards("(?<=PANEL and )NTH(?= \\W|$| where| showing)", tokens):
         _put(tokens, found, "PANEL", _values(found.tokens, story.panels))
     # A number that counts nothing is a panel's.
-    for found in backwards("[number] NUM(?: (?:-|through) NUM| [,] [and] NUM)*(?: to NUM)?(?! (?:panel|place|places|spots?|BEING|WEAR|COLOUR|more|new|extra|years?|of)\\b)", tokens):
+    for found in backwards(
+        "[number] NUM(?: (?:-|through) NUM| [,] [and] NUM)*(?: to NUM)?(?! (?:panel|place|places|spots?|BEING|WEAR|COLOUR|more|new|extra|years?|of the|of PRON)\\b)",
+        tokens,
+    ):
         before = tokens[: found.start]
-        if found.tokens[0].word.isalpha() and not find("(in|on|of|from|after|before|and|with|<command>)$", before) and found.tokens[0].word != "number":
+        if (
+            found.tokens[0].word.isalpha()
+            and not find("(in|on|of|from|after|before|and|with|<command>)$", before)
+            and found.tokens[0].word != "number"
+        ):
             continue
         if find("^NUM to NUM$", found.tokens) and find("<shift>$", before):
             found.tokens[0].kind = found.tokens[2].kind = "PANEL"

@@ -30,7 +30,9 @@ def _position(clause: Clause, tokens: Tokens) -> tuple[int, Tokens] | None:
     numbers = [number for token in of_kind(found.tokens, "PANEL", "SCENE") for number in _panels(clause, token)]
     if not numbers or (found.groups["between"] and max(numbers) - min(numbers) != 1):
         raise Unclear("After which panel should it come?", spelt(found.tokens, raw=True))
-    return min(numbers) if found.groups["between"] else max(numbers) if found.groups["after"] else min(numbers) - 1, found.tokens
+    return min(numbers) if found.groups["between"] else max(numbers) if found.groups["after"] else min(
+        numbers
+    ) - 1, found.tokens
 
 
 def read_insert(clause: Clause) -> list[Change]:
@@ -39,17 +41,36 @@ def read_insert(clause: Clause) -> list[Change]:
     if of_kind(found.tokens, "NUM") or clause.has("^... (not|no) ... <inserts>"):
         raise Unclear("Add one panel at a time: after which panel, and what happens in it?")
     position = _position(clause, clause.tokens)
-    if not position and (edge := find("NTH|opening|intro|introductory|epilogue|prologue|(^| )(end|start|open|begin|finish|close)", found.tokens)):
-        position = (0 if find("first|opening|intro|introductory|prologue|start|open|begin", edge.tokens) or edge.tokens[0].word == "first" else clause.story.panels, [])
-    if not position and clause.has("(after|before) (it|that)|between (PRON|those)|in between") and (panels := clause.panels(points_back=True)):
-        position = (min(panels) - 1 if clause.has("before") else min(panels) if clause.has("between") else max(panels), [])
+    if not position and (
+        edge := find(
+            "NTH|opening|intro|introductory|epilogue|prologue|(^| )(end|start|open|begin|finish|close)", found.tokens
+        )
+    ):
+        position = (
+            0
+            if find("first|opening|intro|introductory|prologue|start|open|begin", edge.tokens)
+            or edge.tokens[0].word == "first"
+            else clause.story.panels,
+            [],
+        )
+    if (
+        not position
+        and clause.has("(after|before) (it|that)|between (PRON|those)|in between")
+        and (panels := clause.panels(points_back=True))
+    ):
+        position = (
+            min(panels) - 1 if clause.has("before") else min(panels) if clause.has("between") else max(panels),
+            [],
+        )
         clause.take("(after|before) (it|that)|between (?P<them>PRON|those)|in between")
     position = position or _position(clause, clause.topic.scope)
     if not position:
         raise Unclear("Where should the new panel go? Say after which panel, or at the start or the end.")
     for token in of_kind(found.tokens, "SHOT", "ANGLE"):
         token.used = False
-    rest = of_kind(found.tokens, "SHOT", "ANGLE") + [token for token in clause.whole[clause.whole.index(found.tokens[-1]) + 1 :] if not token.used]
+    rest = of_kind(found.tokens, "SHOT", "ANGLE") + [
+        token for token in clause.whole[clause.whole.index(found.tokens[-1]) + 1 :] if not token.used
+    ]
     for token in clause.whole:
         token.used = True
     return [Insert(after=position[0], text=page_text(rest))]
@@ -71,14 +92,23 @@ def _order(clause: Clause) -> tuple[int, ...] | None:
     every, named = clause.story.numbers, clause.free("PANEL", "SCENE")
     if not named and clause.has("it|PRON|that|those"):
         named = of_kind(clause.topic.scope, "PANEL", "SCENE")
-    if clause.has("order|reorder|sequence|rearrange|arrange|go") and len(named) == 1 + (named[0].value == "all" if named else 0) and len(named[-1].numbers) > 2 and not clause.has(f"<reverse>|{_POSITION}"):
+    if (
+        clause.has("order|reorder|sequence|rearrange|arrange|go")
+        and len(named) == 1 + (named[0].value == "all" if named else 0)
+        and len(named[-1].numbers) > 2
+        and not clause.has(f"<reverse>|{_POSITION}")
+    ):
         given = _panels(clause, named[-1])
         if len(set(given)) < len(given) or list(given) == sorted(given):
             raise Unclear(f"In which order? Give each number from 1 to {len(every)} once.")
         clause.take("order|reorder|sequence|rearrange|arrange")
         places = iter(given)
         return tuple(next(places) if number in given else number for number in every)
-    if clause.has("<swap>|<reverse>") and not clause.has("WHO|WEAR|SHOT|ANGLE|LIGHT|COLOUR|STYLE") and (named or clause.has("<reverse>")):
+    if (
+        clause.has("<swap>|<reverse>")
+        and not clause.has("WHO|WEAR|SHOT|ANGLE|LIGHT|COLOUR|STYLE")
+        and (named or clause.has("<reverse>"))
+    ):
         groups = [_panels(clause, token) for token in named] or [every]
         if len(groups) == 1 and (len(groups[0]) == 2 or clause.has("<reverse>")) and len(groups[0]) > 1:
             clause.allow("<swap>|<reverse>|<order>")
@@ -92,7 +122,9 @@ def _order(clause: Clause) -> tuple[int, ...] | None:
     if not clause.has("<shifts>") or clause.has("WHO|WEAR|<remove>|<redo>|<locks>|<unlocks>|LIGHT|SHOT"):
         return None
     position = _position(clause, clause.tokens)
-    own = [token for token in named if not token.used] or (of_kind(clause.topic.scope, "PANEL", "SCENE") if clause.has("it") else [])
+    own = [token for token in named if not token.used] or (
+        of_kind(clause.topic.scope, "PANEL", "SCENE") if clause.has("it") else []
+    )
     if not own or not (moving := _panels(clause, own[0])):
         return None
     clause.take("<shifts>")
@@ -103,7 +135,9 @@ def _order(clause: Clause) -> tuple[int, ...] | None:
         return _moved(clause, moving, 0)
     if clause.take("(end|finish|close) ... (with|on)|(end|finish|close) (the story|it)|the (ending|finale)"):
         return _moved(clause, moving, len(every))
-    if step := clause.take("(?P<far>one|NUM|PANEL) [place|places|spot|spots|position|step|panel] (earlier|later)$|(up|down|back|forward|earlier|later) [by] (?P<by>one|NUM|PANEL)"):
+    if step := clause.take(
+        "(?P<far>one|NUM|PANEL) [place|places|spot|spots|position|step|panel] (earlier|later)$|(up|down|back|forward|earlier|later) [by] (?P<by>one|NUM|PANEL)"
+    ):
         far = next(iter((step.groups["far"] or step.groups["by"])[0].numbers), 1)
         early = find("earlier|up|back", step.tokens)
         return _moved(clause, moving, moving[0] - 1 - far if early else moving[-1] + far)
@@ -150,7 +184,7 @@ def read_delete(clause: Clause) -> list[Change]:
         return []
     if not clause.has("PANEL|SCENE") and (clause.topic.wear or not clause.topic.scope):
         return []
-    if not clause.has("PANEL|SCENE") and clause.topic.who:
+    if not clause.has("PANEL|SCENE") and clause.topic.who and clause.topic.subject != "PANEL":
         raise Unclear("Do you want the whole panel deleted, or only something in it taken out?")
     clause.take("<deletes>")
     clause.guessed = True

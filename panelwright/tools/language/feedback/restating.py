@@ -41,7 +41,9 @@ def can_restate(bench: Bench) -> bool:
 
 def restate(bench: Bench, request: Understand) -> str:
     cast = ", ".join(f"{member.name} ({member.category})" for member in request.members.values())
-    commands = ask(bench, "reader", _TASK, f"Cast: {cast}.\nFeedback: {request.text}", Restatement, request.seed).commands
+    commands = ask(
+        bench, "reader", _TASK, f"Cast: {cast}.\nFeedback: {request.text}", Restatement, request.seed
+    ).commands
     return ". ".join(command.rstrip(". ") for command in commands)
 
 

@@ -12,7 +12,10 @@ from panelwright.tools.language.feedback.request import Understand
 from panelwright.tools.language.feedback.tokens import Token, Tokens
 from panelwright.tools.language.words import FUNCTION_WORDS, stem
 
-_PIECE = re.compile(r"n't\b|'(?:s|d|ll|re|ve|m)\b|\d+(?:st|nd|rd|th|s|d)\b|\d+|[^\W\d_]+?(?=n't\b)|[^\W\d_]+|[.,;:!?()&\ue000-\uf8ff-]", re.I)
+_PIECE = re.compile(
+    r"n't\b|'(?:s|d|ll|re|ve|m)\b|\d+(?:st|nd|rd|th|s|d)\b|\d+|[^\W\d_]+?(?=n't\b)|[^\W\d_]+|[.,;:!?()&\ue000-\uf8ff-]",
+    re.I,
+)
 _TIDYING = {
     "[\u2018\u2019`]": "'",
     "(?<=\\d) ?[\u2013\u2014] ?(?=\\d)": "-",
@@ -48,7 +51,12 @@ def _is_english(word: str, embedder: str) -> bool:
     known = _english(embedder)
     if known is None:
         return len(word) < 6
-    roots = [word.removesuffix(end) + more for end in ("s", "ed", "ing", "er", "y", "ly") for more in ("", "e") if word.endswith(end)]
+    roots = [
+        word.removesuffix(end) + more
+        for end in ("s", "ed", "ing", "er", "y", "ly")
+        for more in ("", "e")
+        if word.endswith(end)
+    ]
     return word in known or any(len(root) > 3 and root in known for root in roots)
 
 
@@ -75,8 +83,14 @@ def _distance(typed: str, word: str) -> float:
 
 def _nearest(typed: str, names: set[str], others: frozenset[str]) -> str | None:
     most = 0.8 if len(typed) < 4 else 1 if len(typed) < 7 else 1.8
-    near = [word for word in names | others if word[0] == typed[0] and abs(len(word) - len(typed)) < 3 and len(word) > 2]
-    ranked = [(cost - 0.25 * (word in names) - 0.15 * (word in words("common")), word) for word in near if (cost := _distance(typed, word)) <= most]
+    near = [
+        word for word in names | others if word[0] == typed[0] and abs(len(word) - len(typed)) < 3 and len(word) > 2
+    ]
+    ranked = [
+        (cost - 0.25 * (word in names) - 0.15 * (word in words("common")), word)
+        for word in near
+        if (cost := _distance(typed, word)) <= most
+    ]
     return min(ranked)[1] if ranked else None
 
 
@@ -97,17 +111,31 @@ def tokenise(text: str, story: Understand, embedder: str) -> Tokens:
         word, before, after = raw.lower(), "".join(pieces[index - 1 : index]), "".join(pieces[index + 1 : index + 2])
         if word not in names and word in table("spellings"):
             head, *rest = table("spellings")[word].split()
-            tokens += [Token(raw, raw if rest or "'" in raw + after else head, head), *(Token("", "", more) for more in rest)]
+            tokens += [
+                Token(raw, raw if rest or "'" in raw + after else head, head),
+                *(Token("", "", more) for more in rest),
+            ]
             continue
         if word == "'s" and before.lower() in words("contracted"):
             tokens.append(Token(raw, raw, "us" if before.lower() == "let" else "is"))
             continue
         mended = word
-        if word.isalpha() and word not in names and word not in known and word.removesuffix("s") not in names | known and not (word.endswith(("ing", "ed")) and stem(word) in _verbs()):
+        if (
+            word.isalpha()
+            and word not in names
+            and word not in known
+            and word.removesuffix("s") not in names | known
+            and not (word.endswith(("ing", "ed")) and stem(word) in _verbs())
+        ):
             # A name that is nobody's must stay as it is, and not become the nearest ordinary word.
             is_name = after == "'s" or (raw.istitle() and before not in ("", ".", "!", "?"))
             near = _nearest(word, names, frozenset() if is_name else known)
-            mended = near if near and not _is_english(word, embedder) else word
+            is_respelt = (
+                near in names and (is_name or raw.istitle()) and len(word) > 3 and _distance(word, near or "") < 0.8
+            )
+            mended = near if near and (is_respelt or not _is_english(word, embedder)) else word
         lemma = _verbs().get(stem(mended), mended) if mended.endswith(("s", "ed", "ing")) else mended
-        tokens.append(Token(raw, raw if mended == word else mended, mended if mended in names | words("nouns") else lemma))
+        tokens.append(
+            Token(raw, raw if mended == word else mended, mended if mended in names | words("nouns") else lemma)
+        )
     return tokens

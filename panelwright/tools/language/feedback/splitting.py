@@ -24,18 +24,45 @@ def _cut(own: Tokens, rest: Tokens) -> tuple[str, int] | None:
         # The words for a page run on, until a plainly new request.
         fresh = find("^(\\W|and|then|also|plus|but)( (and|then|also))* (?=<new_request>)\\S+", rest)
         return ("and", fresh.end - 1) if fresh else None
-    if find("^<holds_together>", [*own[-1:], *rest]) or (own and find("^(,|:) QUOTE", rest)) or (word == ":" and find("PANEL|SCENE|WHO|WEAR|<redo>|order|name|style|<place_word>", own) and not find("<command>|<states>|<modal>", rest)):
+    if (
+        find("^<holds_together>", [*own[-1:], *rest])
+        or (own and find("^(,|:) QUOTE", rest))
+        or (
+            word == ":"
+            and find("PANEL|SCENE|WHO|WEAR|<redo>|order|name|style|<place_word>", own)
+            and not find("<command>|<states>|<modal>", rest)
+        )
+    ):
         return None
-    if word == "and" and find("between \\S+$|(<swap>|<reverse>) ... (PANEL|WHO)$", own) and find("^and (PANEL|WHO)", rest):
+    if (
+        word == "and"
+        and find("between \\S+$|(<swap>|<reverse>) ... (PANEL|WHO)$", own)
+        and find("^and (PANEL|WHO)", rest)
+    ):
+        return None
+    if (
+        word == "and"
+        and find("^{WHO|'s|PRON|the|COLOUR} WEAR$", own)
+        and find("^and {WHO|'s|PRON|the|COLOUR} WEAR", rest)
+    ):
         return None
     if word in _PAUSES:
         return ",", 1
-    if word in ("and", "then", "also", "plus") and not (word == "also" and find("(<modal>|you|we|i|WHO|PRON|please)$", own)):
+    if word in ("and", "then", "also", "plus") and not (
+        word == "also" and find("(<modal>|you|we|i|WHO|PRON|please)$", own)
+    ):
         return "and", 1
+    if word == "so" and find(
+        "(change|alter|edit|rework|tweak|adjust|modify) (PANEL|SCENE|the (story|plot|ending|beginning|opening|end))$",
+        own,
+    ):
+        return None
     if find("<shift> (PANEL|SCENE)$", own) and find("^so [that] it", rest):
         return None
     if word == "but" or (word == "so" and not find("(is|look|not|feel)$", own)):
         return word, 1
+    if word == "like" and find("(COLOUR|WEAR)$", own) and find("^like (a|an|my|our|real|it|PRON (is|do)|in|on)", rest):
+        return "because", 1
     if own and (reason := find("^<reason>", rest)) and (word not in ("to", "for") or any(token.kind for token in own)):
         return "because", reason.end
     if own and find("^<command>", rest) and rest[0].text.lower() == rest[0].word and not find("<governs>$", own):
@@ -46,7 +73,12 @@ def _cut(own: Tokens, rest: Tokens) -> tuple[str, int] | None:
 
 
 def _is_scope(piece: Piece) -> bool:
-    return bool(find("^{<softener>|only|<preposition>|except|not|starting|as|the|on|onwards|end|PANEL|SCENE|WHO|'s|and} (PANEL|SCENE|WHO|on|onwards|end|only)$", piece.tokens)) and not find("^(go|carry) on", piece.tokens)
+    return bool(
+        find(
+            "^{<softener>|only|up|<preposition>|except|not|starting|as|the|on|onwards|end|PANEL|SCENE|WHO|'s|and} (PANEL|SCENE|WHO|on|onwards|end|only)$",
+            piece.tokens,
+        )
+    ) and not find("^(go|carry) on", piece.tokens)
 
 
 def split(tokens: Tokens) -> list[Piece]:
@@ -63,7 +95,9 @@ def split(tokens: Tokens) -> list[Piece]:
         else:
             pieces[-1].tokens.append(tokens[index])
             index += 1
-    return _gathered([piece for piece in pieces if piece.tokens and not find("^{<softener>} <softener>$", piece.tokens)])
+    return _gathered(
+        [piece for piece in pieces if piece.tokens and not find("^{<softener>} <softener>$", piece.tokens)]
+    )
 
 
 def _gathered(pieces: list[Piece]) -> list[Piece]:
@@ -71,9 +105,20 @@ def _gathered(pieces: list[Piece]) -> list[Piece]:
     whole: list[Piece] = []
     waiting: Piece | None = None
     for piece, following in zip(pieces, [*pieces[1:], None], strict=False):
-        contrast = find("^(insteadof|not [<article>|in|on|at] \\S+$|not <article> \\S+ \\S+$)", piece.tokens) and not find("^not (bad|sure|quite|good|great|yet|really|now)", piece.tokens)
-        qualifies = _is_scope(piece) or contrast or find("^(with|without|starting|except)", piece.tokens) or (piece.joint == "but" and find("^(in|at|as|from|only)", piece.tokens))
-        leads = following and (following.joint in (",", "") or (not whole and not waiting)) and (piece.joint in (".", "and") or not whole)
+        contrast = find(
+            "^(insteadof|not [<article>|in|on|at] \\S+$|not <article> \\S+ \\S+$)", piece.tokens
+        ) and not find("^not (bad|sure|quite|good|great|yet|really|now)", piece.tokens)
+        qualifies = (
+            _is_scope(piece)
+            or contrast
+            or find("^(with|without|starting|except)", piece.tokens)
+            or (piece.joint == "but" and find("^(in|at|as|from|only)", piece.tokens))
+        )
+        leads = (
+            following
+            and (following.joint in (",", "") or (not whole and not waiting))
+            and (piece.joint in (".", "and") or not whole)
+        )
         if waiting:
             piece = Piece([*waiting.tokens, plain(","), *piece.tokens], waiting.joint)
             waiting = None

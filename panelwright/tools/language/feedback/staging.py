@@ -27,7 +27,10 @@ def read_light(clause: Clause) -> list[Change]:
     clause.allow("<lighting>")
     scenes = clause.scenes()
     panels = () if scenes else clause.panels(points_back=bool(clause.has("it")))
-    return [Relight(light=cast(Light, light.value), scenes=scenes, panels=() if panels == clause.story.numbers else panels)]
+    clause.guessed = not scenes and not panels
+    return [
+        Relight(light=cast(Light, light.value), scenes=scenes, panels=() if panels == clause.story.numbers else panels)
+    ]
 
 
 def read_place(clause: Clause) -> list[Change]:
@@ -39,15 +42,31 @@ def read_place(clause: Clause) -> list[Change]:
     if not found:
         return []
     where = found.groups["place"]
-    if of_kind(where, "SHOT", "ANGLE", "STYLE", "SIDE", "QUOTE", "TAKES", "TAKE") or of_kind(where[-1:], "LIGHT", "WEAR", "COLOUR", "WHO", "MOOD", "NUM", "NTH"):
+    if of_kind(where, "SHOT", "ANGLE", "STYLE", "SIDE", "QUOTE", "TAKES", "TAKE") or of_kind(
+        where[-1:], "LIGHT", "WEAR", "COLOUR", "WHO", "MOOD", "NUM", "NTH"
+    ):
         return []
     if find("^LIGHT (<preposition>|and|outside)", where):
         return []
-    if find("^[<article>] (<vague>|<abstract>|end|start|beginning|front|back|middle|position|place)", where) or of_kind(found.groups["lead"], "WHO") and not find("SCENE|PANEL", clause.tokens):
+    if (
+        find("^[<article>] (<vague>|<abstract>|end|start|beginning|front|back|middle|position|place)", where)
+        or (of_kind(found.groups["lead"], "WHO")
+        and not find("SCENE|PANEL", clause.tokens))
+    ):
         return []
     is_place = find("<place>|SCENE", where)
-    sure = sure or (of_kind(found.groups["lead"], "PANEL", "SCENE") and find("(in|on|at|inside)$", found.groups["lead"]) and not clause.has("<redo>") and not find("mood|way|hurry|circle|row|frame", where))
-    sure = sure or (of_kind(found.groups["lead"], "SCENE") or of_kind(clause.old, "SCENE")) and find("^(a|an)", where) and of_kind([*found.groups["lead"], *clause.old], "SCENE")[0].value == "described"
+    sure = sure or (
+        of_kind(found.groups["lead"], "PANEL", "SCENE")
+        and find("(in|on|at|inside)$", found.groups["lead"])
+        and not clause.has("<redo>")
+        and not find("mood|way|hurry|circle|row|frame", where)
+    )
+    sure = (
+        sure
+        or ((of_kind(found.groups["lead"], "SCENE") or of_kind(clause.old, "SCENE"))
+        and find("^(a|an)", where)
+        and of_kind([*found.groups["lead"], *clause.old], "SCENE")[0].value == "described")
+    )
     if not is_place and (not sure or not find("^<article>", where)):
         return []
     for token in [*where, *(token for token in found.groups["lead"] if token.kind in ("", "PRON"))]:
@@ -58,26 +77,43 @@ def read_place(clause: Clause) -> list[Change]:
         text = clause.story.scenes[token.numbers[0] - 1] if where == [token] and not token.doubt else text
     scenes = clause.scenes()
     panels = () if scenes else clause.panels(points_back=True)
-    if not scenes and not panels and len(clause.story.scenes) > 1 and not (clause.has("story|everything|it") and not clause.old):
+    if (
+        not scenes
+        and not panels
+        and len(clause.story.scenes) > 1
+        and not (clause.has("story|everything|set it|it ... happen") and not clause.old)
+    ):
         raise Unclear(f"Which scene should be set there? They are: {'; '.join(clause.story.scenes)}.")
     return [Relocate(place=text, scenes=scenes, panels=() if panels == clause.story.numbers else panels)]
 
 
 def read_style(clause: Clause) -> list[Change]:
     word = "(?:(?!<plain>(?: |$))[a-z0-9]+|STYLE|COLOUR|LIGHT|BEING)"
-    found = clause.has(f"style of (?P<style>\\S+( {word})*)") or clause.has(f"(?P<style>{{{word}|style}} STYLE( [and] {word})*( style| look)?)")
+    found = clause.has(f"style of (?P<style>\\S+( {word})*)") or clause.has(
+        f"(?P<style>{{{word}|style}} STYLE( [and] {word})*( style| look)?)"
+    )
     subject = clause.has("WHO|PRON|WEAR")
     if not found and not subject:
-        found = clause.has(f"(?P<style>{word}( {word})* style)") or clause.has(f"(style (to|<modal> be [more] [like]|be)|restyle ... (as|in|to|like)|(it|everything|PANEL|art|panel) [<modal>|to] look [more] like|(?:redo|draw) (it|everything|PANEL) (as|like)) [<article>] (?P<style>{word}( {word})*)")
-        found = found or clause.has(f"(?P<style>{word}( {word})*) (for|as) the [art] style|^[art] style (?P<named>.+)".split("|^")[0]) or clause.has(f"^[new] [art] style (?P<style>{word}( {word})*)")
-        if found and (of_kind(found.groups["style"][-1:], "LIGHT", "BEING") or find("<vague>|<place>$", found.groups["style"])):
+        found = clause.has(f"(?P<style>{word}( {word})* style)") or clause.has(
+            f"(style (to|<modal> be [more] [like]|be)|restyle ... (as|in|to|like)|(it|everything|PANEL|art|panel) [<modal>|to] look [more] like|(?:redo|draw) (it|everything|PANEL) (as|like)) [<article>] (?P<style>{word}( {word})*)"
+        )
+        found = (
+            found
+            or clause.has(
+                f"(?P<style>{word}( {word})*) (for|as) the [art] style|^[art] style (?P<named>.+)".split("|^")[0]
+            )
+            or clause.has(f"^[new] [art] style (?P<style>{word}( {word})*)")
+        )
+        if found and (
+            of_kind(found.groups["style"][-1:], "LIGHT", "BEING") or find("<vague>|<place>$", found.groups["style"])
+        ):
             return []
     if not found:
         return []
     if (first := found.groups["style"][0]).word == "black and white" and (subject or clause.topic.wear):
         first.kind, first.value = "COLOUR", first.word
         return []
-    if clause.has("not|no|less|<remove>"):
+    if clause.has("not|no|less|<remove> the"):
         raise Unclear("Which style do you want instead?")
     if any(token.value != "all" for token in of_kind(clause.tokens, "PANEL", "SCENE")) or clause.has("WHO"):
         raise Unclear("A style applies to the whole story. Should every panel be drawn that way?")
@@ -91,7 +127,13 @@ def read_choice(clause: Clause) -> list[Change]:
     offered = [number for number, page in enumerate(clause.story.pages, 1) if page.takes]
     bare = [token for token in clause.free("PANEL") if token.value == "bare" and len(token.numbers) == 1]
     others = len(clause.free("PANEL")) > 1 or clause.topic.scope
-    if not clause.free("TAKE") and bare and (offered or others) and clause.has("<chooses>") and not clause.has("<as_is>"):
+    if (
+        not clause.free("TAKE")
+        and bare
+        and (offered or others)
+        and clause.has("<chooses> PANEL|PANEL is [the] <chooses>")
+        and not clause.has("<as_is>|WHO|WEAR|out")
+    ):
         bare[0].kind = "TAKE"
     if not (takes := clause.free("TAKE")):
         return []
@@ -126,4 +168,11 @@ def read_camera(clause: Clause) -> list[Change]:
         panels = clause.story.numbers
     else:
         panels = clause.named_panels("draw again")
-    return [Redo(panels=panels, shot=cast(Shot, shot.value) if shot else None, angle=cast(Angle, angle.value) if angle else None, takes=count)]
+    return [
+        Redo(
+            panels=panels,
+            shot=cast(Shot, shot.value) if shot else None,
+            angle=cast(Angle, angle.value) if angle else None,
+            takes=count,
+        )
+    ]

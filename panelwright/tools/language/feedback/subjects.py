@@ -41,7 +41,16 @@ def mark_names(tokens: Tokens, story: Understand) -> Tokens:
         everyday = token.word in (*lexicon.COLOURS, *lexicon.SHADES, *lexicon.ANIMALS, *words("also_names"))
         # Not the name, as in "a ginger cat", or "make Violet's dress violet".
         is_echo = any(other.value == token.value for other in marked[: found.start])
-        if everyday and token.raw.islower() and (before.word in ("a", "an") or is_echo or (before.kind == "WHO" and found.start) or any(t.word in words("hues") for t in after)):
+        if (
+            everyday
+            and token.raw.islower()
+            and (
+                before.word in ("a", "an")
+                or is_echo
+                or (before.kind == "WHO" and found.start)
+                or any(t.word in words("hues") for t in after)
+            )
+        ):
             token.kind = token.value = ""
             continue
         who = merged(found.tokens, "WHO")
@@ -73,7 +82,9 @@ def _narrowed(ids: tuple[str, ...], described: Tokens, story: Understand) -> tup
 
     def fit(who: str) -> int:
         look = story.look(who)
-        return len(said & content(" ".join([story.members[who].name, look.noun, *(f"{t} {t.part}" for t in look.traits)])))
+        return len(
+            said & content(" ".join([story.members[who].name, look.noun, *(f"{t} {t.part}" for t in look.traits)]))
+        )
 
     best = max(map(fit, ids))
     return tuple(who for who in ids if fit(who) == best) if best else ()
@@ -88,30 +99,47 @@ def mark_kinds(tokens: Tokens, story: Understand) -> Tokens:
     for index in range(len(tokens) - 1, -1, -1):
         token = tokens[index]
         forms = {token.word, token.word.removesuffix("s"), token.word.removesuffix("es"), stem(token.word)}
-        ids = tuple(who for who in kinds if forms & kinds[who][0]) or tuple(who for who in kinds if forms & kinds[who][1])
+        ids = tuple(who for who in kinds if forms & kinds[who][0]) or tuple(
+            who for who in kinds if forms & kinds[who][1]
+        )
         after = tokens[index + 1 :]
         if token.word == "one" and find("^(with|in|wear) [<article>] [COLOUR] WEAR", after):
             ids = tuple(member.id for member in story.cast)
+        if token.word == "one" and find("the COLOUR$", tokens[:index]) and not of_kind(tokens[:index], "WEAR"):
+            ids = tuple(
+                m.id
+                for m in story.cast
+                if (coat := story.look(m.id).trait("coat")) and coat.colour == tokens[index - 1].value
+            )
         if token.word == "character" and find("^(sheet|design|model|look)", after):
             continue
         if not ids or token.kind not in ("", "BEING", "WEAR") or (token.kind == "WEAR" and stem(token.word) in worn):
             continue
         token.ids = ids
-        lead = find("(?P<article><article>|both|<owning>|PRON) (?P<how>{COLOUR|<size>|two|other} ((?!<not_a_sort>|<preposition> |<verb> )[a-z]+(?<=[a-z])(?<!ing) )?)X$", [*tokens[:index], Token("", "", "X")])
+        lead = find(
+            "(?P<article><article>|both|<owning>|PRON) (?P<how>{COLOUR|<size>|two|other} ((?!<not_a_sort>|<preposition> |<verb> )[a-z]+(?<=[a-z])(?<!ing) )?)X$",
+            [*tokens[:index], Token("", "", "X")],
+        )
         if lead and lead.groups["article"][0].word in ("a", "an", "some", "another"):
             continue
         if lead and lead.groups["article"][0].word == "my" and not any(forms & kinds[who][0] for who in ids):
             continue
-        described = lead.groups["how"] if lead and (lead.tokens[0].kind != "PRON" or of_kind(lead.tokens, "COLOUR")) else []
+        described = (
+            lead.groups["how"] if lead and (lead.tokens[0].kind != "PRON" or of_kind(lead.tokens, "COLOUR")) else []
+        )
         start = index - len(described)
         detail = find("^(with|in|wear) [<article>] [COLOUR] WEAR", after)
         fitting = _narrowed(ids, described + (detail.tokens if detail else []), story)
         end = index + 1 + (detail.end if detail and fitting and len(ids) > 1 else 0)
         who = merged(tokens[start:end], "WHO")
         who.ids = fitting or ids
-        plural = token.word == "children" or (token.word != "one" and not any(token.word in own | loose for own, loose in kinds.values()))
+        plural = token.word == "children" or (
+            token.word != "one" and not any(token.word in own | loose for own, loose in kinds.values())
+        )
         owns = plural and token.word.endswith("s") and bool(find("^[COLOUR] (WEAR|name)", after))
-        if len(who.ids) > 1 and (not plural or (owns and not find("WEAR", [t for t in after[:2] if t.word.endswith("s")]))):
+        if len(who.ids) > 1 and (
+            not plural or (owns and not find("WEAR", [t for t in after[:2] if t.word.endswith("s")]))
+        ):
             who.doubt = which(who.ids, story)
         elif of_kind(described, "COLOUR") and not fitting and story.look(ids[0]).trait("coat"):
             who.doubt = nobody(who.text, story)

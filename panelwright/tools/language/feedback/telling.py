@@ -8,7 +8,9 @@ from panelwright.tools.language.feedback.tokens import Tokens, find, of_kind, sp
 
 def about(tokens: Tokens) -> str:
     """The part of the story that some words speak of."""
-    return next((name for name in ("title", "caption", "ending", "opening", "name", "story") if find(f"<{name}>", tokens)), "")
+    return next(
+        (name for name in ("title", "caption", "ending", "opening", "name", "story") if find(f"<{name}>", tokens)), ""
+    )
 
 
 def read_words(clause: Clause) -> list[Change]:
@@ -23,7 +25,9 @@ def read_words(clause: Clause) -> list[Change]:
     is_caption = subject == "caption" or (subject != "title" and (clause.has("PANEL") or clause.topic.scope))
     if not is_caption and subject not in ("title", "story"):
         return []
-    if clause.has("not|<remove>|WHO <modal> say|(have|make) WHO say") or (clause.has("add") and clause.has("QUOTE to ... <caption>")):
+    if clause.has("not|<remove>|WHO <modal> say|(have|make) WHO say") or (
+        clause.has("add") and clause.has("QUOTE to ... <caption>")
+    ):
         raise Unclear("What should the whole of it say? Put all of the words in quotation marks.")
     text = quotes[-1].value
     if len(quotes) > 1 or clause.has("QUOTE (to|with)$"):
@@ -89,9 +93,15 @@ def read_verdict(clause: Clause) -> list[Change]:
         for token in clause.free("PANEL"):
             token.used = token.word == "the last one"
         if clause.free("PANEL", "SCENE", "WHO", "WEAR", "NUM", "TAKES") or clause.has("everything|all"):
-            raise Unclear('Undo takes back the whole of the last change. Say "undo" for that, or say what you want instead.')
+            raise Unclear(
+                'Undo takes back the whole of the last change. Say "undo" for that, or say what you want instead.'
+            )
         return [Undo()]
-    if not clause.has("WHO|WEAR|SCENE|not|no") and all(token.value == "all" for token in of_kind(clause.tokens, "PANEL")) and clause.take("<approves>"):
+    if (
+        not clause.has("WHO|WEAR|SCENE|not|no")
+        and all(token.value == "all" for token in of_kind(clause.tokens, "PANEL"))
+        and clause.take("<approves>")
+    ):
         clause.guessed = True
         clause.panels()
         return [Approve()]

@@ -44,7 +44,9 @@ def plain(word: str) -> Token:
 
 def spelt(tokens: Sequence[Token], *, raw: bool = False) -> str:
     parts = (token.raw if raw else token.text for token in tokens)
-    return "".join(part if part.startswith(("'", ",", ".", "!", "?", ":")) else f" {part}" for part in parts if part).strip()
+    return "".join(
+        part if part.startswith(("'", ",", ".", "!", "?", ":")) else f" {part}" for part in parts if part
+    ).strip()
 
 
 def merged(tokens: Sequence[Token], kind: str, value: str = "") -> Token:
@@ -64,7 +66,9 @@ def matches(source: str, tokens: Tokens) -> Iterator[Found]:
 
     for match in pattern(source).finditer(shape):
         start, end = span(*match.span())
-        groups = {name: tokens[slice(*span(*match.span(name)))] if text else [] for name, text in match.groupdict().items()}
+        groups = {
+            name: tokens[slice(*span(*match.span(name)))] if text else [] for name, text in match.groupdict().items()
+        }
         if end > start:
             yield Found(start, end, tokens[start:end], groups)
 

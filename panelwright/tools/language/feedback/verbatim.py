@@ -5,13 +5,15 @@ import re
 FIRST_MARK = 0xE000
 """Each quotation leaves a private-use character in its place."""
 _QUOTED = re.compile(
-    "\"([^\"]+)\"|[\u201c\u201e\u201d]([^\u201c\u201d]+)[\u201d\u201c\"]|\u00ab([^\u00bb]+)\u00bb|`([^`]+)`"
+    '"([^"]+)"|[\u201c\u201e\u201d]([^\u201c\u201d]+)[\u201d\u201c"]|\u00ab([^\u00bb]+)\u00bb|`([^`]+)`'
     "|(?<!\\w)['\u2018](?!s\\b)(.+?)['\u2019](?!\\w)(?![^'\u2018]*[.!?]['\u2019]\\W*$)"
 )
 _TEXT = r"(?:re)?capt\w+|text|words|wording|line|narration|subtitle|sentence"
 _NEW_PAGE = r"(?:insert|add|new|extra|another)\b[^:.]*\b(?:panel|page|frame)"
-_TITLE = r"(?:re)?title[ds]?|(?:call|name|rename) (?:it|this|the (?:whole )?(?:story|book|storyboard|thing|comic|film))"
-_WANTS_WORDS = re.compile(rf"(?i)\b(?:{_TEXT}|{_TITLE}|says?|reads?|call\w*|\w*name\w*|insert|add|new|write|under|below)\b")
+_TITLE = r"(?:re)?title[ds]?|(?:call|name|rename) (?:it|this one|this|the (?:whole )?(?:story|book|storyboard|thing|comic|film))"
+_WANTS_WORDS = re.compile(
+    rf"(?i)\b(?:{_TEXT}|{_TITLE}|says?|reads?|call\w*|\w*name\w*|insert|add|new|write|under|below)\b|\d *: *$"
+)
 _END = r"(?=,? (?:and|then) (?:also |then )?(?:make|give|lock|delete|redo|remove|put|change|turn|add|swap)\b|$)"
 _UNQUOTED = [
     re.compile(source, re.IGNORECASE | re.DOTALL)
