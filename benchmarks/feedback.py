@@ -41,7 +41,7 @@ def _fields(change: Fields, story: Understand) -> Fields:
     # A reading may leave free text empty, which a change may not.
     blank = {key for key in ("by", "place", "style", "action", "text", "feedback") if change.get(key) == ""}
     filled = change | dict.fromkeys(blank | ({"feedback"} if change["op"] == "rewrite" else set()), "-")
-    fields = _CHANGE.validate_python(filled).model_dump() | dict.fromkeys(blank, "")
+    fields: Fields = _CHANGE.validate_python(filled).model_dump() | dict.fromkeys(blank, "")
     fields |= fields.pop("trait", {})
     fields.pop("feedback", None)
     if "panels" in fields:

@@ -4,8 +4,9 @@ from panelwright.tools.language.words import content, listed
 from panelwright.values import Angle, Light, Mood, Part, Shot
 
 COLOURS = listed("""red orange yellow green blue purple pink brown black white gray blonde golden gold silver violet
-    teal turquoise navy crimson scarlet ginger auburn beige cream tan lavender maroon magenta cyan indigo lilac mauve burgundy
-    khaki fuchsia aqua aquamarine azure cobalt cerulean chartreuse ochre taupe vermilion periwinkle brunette""")
+    teal turquoise navy crimson scarlet ginger auburn beige cream tan lavender maroon magenta cyan indigo lilac
+    mauve burgundy khaki fuchsia aqua aquamarine azure cobalt cerulean chartreuse ochre taupe vermilion periwinkle
+    brunette""")
 SHADES = listed("""amber apricot blush bronze caramel charcoal cherry chestnut chocolate copper coral ebony emerald
     ivory jade lemon lime mint mustard olive peach platinum plum rose ruby rust saffron sage salmon sapphire slate
     tangerine wine""")

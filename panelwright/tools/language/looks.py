@@ -9,7 +9,7 @@ from panelwright.values import Look, Part, Trait
 _JOINS = re.compile(r"[,;.]|\b(?:with|and|wearing|wears|dressed|in|has|holding|carrying)\b", re.IGNORECASE)
 _HAVING = re.compile(r"\b(?:with|wearing|wears|in|has)\b", re.IGNORECASE)
 _ADJECTIVES = content(" ".join(lexicon.COLOURS + lexicon.SKIN_TONES + lexicon.HAIRSTYLES)) - content(
-    "pigtails ponytail bun braids"
+    "pigtails ponytail bun braids afro"
 )
 _ORDER: tuple[Part, ...] = ("hair", "beard", "skin", "top", "bottom", "hat", "cape", "scarf", "glasses", "other")
 

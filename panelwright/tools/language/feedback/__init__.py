@@ -30,18 +30,20 @@ from panelwright.tools.language.feedback.tokens import Tokens
 
 __all__ = ["Page", "Understand", "Understood", "understand"]
 _LONGEST_ANSWER = 8
+_MOST_TOKENS = 200
+"""Outside quotations. The time to split words into clauses grows faster than their number."""
 
 
 def _marked(bench: Bench, request: Understand) -> Tokens:
     text, quotes = verbatim.set_aside(request.text)
     tokens = spelling.tokenise(text, request, bench.profile.language.embedder)
+    if len(tokens) > _MOST_TOKENS:
+        raise Unclear("That is a lot at once. What should change first?")
     marking.mark_quotes(tokens, quotes)
     tokens = subjects.mark_kinds(marking.mark_words(subjects.mark_names(tokens, request)), request)
     marking.simplify(tokens)
     numbers.mark_numbers(tokens, request)
-    descriptions.mark_panels(tokens, request, Likeness(bench))
-    descriptions.mark_scenes(tokens, request)
-    descriptions.mark_events(tokens, request)
+    descriptions.mark_descriptions(tokens, request, Likeness(bench))
     return tokens
 
 

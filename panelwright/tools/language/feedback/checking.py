@@ -27,9 +27,7 @@ def _stranger(clause: Clause) -> Token | None:
 
 def check_request(clause: Clause) -> None:
     if clause.has("<needs_a_file>"):
-        raise Unclear(
-            "Which file? Feedback cannot carry one, so give it to `panelwright edit`; `panelwright edit --help` shows how."
-        )
+        raise Unclear("Which file? Feedback cannot carry one, so give it to `panelwright edit`.")
     if clause.has("<wavers>") and not clause.has("<tells_a_page>"):
         raise Unclear(f'Which do you want? "{spelt(clause.whole)}" leaves it open.')
 
@@ -54,14 +52,14 @@ def check_leftovers(clause: Clause, changes: list[Change]) -> None:
             or (not token.kind and token.word in words("plain"))
         ):
             continue
-        weighty = (
-            token.kind or (find("<weighty>|<remove>|<redo>|<size>|<verb>", [token]) and token.word not in words("plain"))
+        weighty = token.kind or (
+            find("<weighty>|<remove>|<redo>|<size>|<verb>", [token]) and token.word not in words("plain")
         )
-        if not weighty and index < start and not clause.guessed:
+        if not weighty and index < start and not clause.is_strict:
             continue
         skipped += 1
         qualifies = find(
-            "(and|with|without|except|only|when|where|while|if|unless|than|like|<article>|'s|PRON|COLOUR|more|less)$",
+            "<qualifier>$",
             clause.tokens[:index],
         )
         if (
@@ -70,56 +68,11 @@ def check_leftovers(clause: Clause, changes: list[Change]) -> None:
             and not find("and|with|without|except|when|where|if|more|less", clause.tokens[start:index])
         ):
             continue
-        if weighty or qualifies or clause.guessed or skipped > _MOST_SKIPPED or token.word.endswith(("er", "ing")):
+        if weighty or qualifies or clause.is_strict or skipped > _MOST_SKIPPED or token.word.endswith(("er", "ing")):
             rest = [other for other in clause.tokens[index : index + 3] if not other.used]
             raise Unread(
                 f'What do you mean by "{spelt(rest)}" in "{spelt(clause.whole)}"? Say it another way, or leave it out.'
             )
-
-
-def check_agreement(changes: list[Change]) -> None:
-    """Two wishes for one thing mean that the user changed their mind, or that one was misread."""
-    seen: dict[object, Change] = {}
-    for change in changes:
-        if change.op in (
-            "replace",
-            "rename",
-            "move",
-            "relight",
-            "relocate",
-            "restyle",
-            "retitle",
-            "caption",
-            "choose",
-            "dress",
-        ):
-            slot = change.model_dump(include={"op", "who", "panel", "panels", "scenes", "remove"})
-            if change.op == "dress":
-                slot |= {"part": change.trait.part, "item": change.trait.item, "coloured": bool(change.trait.colour)}
-            if seen.setdefault(repr(slot), change) != change:
-                raise Unclear("That asks for one thing in two ways. Which do you want?")
-    if {n for c in changes if c.op == "delete" for n in c.panels} & {
-        n for c in changes if c.op == "lock" for n in c.panels
-    }:
-        raise Unclear("Should that panel be kept or deleted?")
-
-
-def unread(clause: Clause, joint: str, *, borrowed: bool) -> bool:
-    """Whether a clause in which no reader found a change still asks for one."""
-    if clause.has("<asks_nothing>"):
-        return False
-    is_specific = any(token.kind not in ("", "PRON") for token in clause.tokens)
-    if clause.has("^<command>") or borrowed or (joint == "and" and clause.has("<wishes>")):
-        return True
-    if clause.has("<wishes>"):
-        return (
-            (is_specific
-            and not clause.has("see|read|tell|match|stand out|love|<states> ... would"))
-            or bool(clause.has("(can|could|would|will) you"))
-        )
-    return any(
-        token.kind not in ("", "PRON", "PANEL", "SCENE", "WHO", "WEAR", "BEING") for token in clause.tokens
-    ) and not clause.has("too|so|<bad>")
 
 
 def unread_error(clause: Clause) -> Unclear:

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from panelwright.tools.language.feedback.english import words
 from panelwright.tools.language.feedback.numbers import numbers_of
 from panelwright.tools.language.feedback.request import Unclear, Understand
+from panelwright.tools.language.feedback.scope import panels_in
 from panelwright.tools.language.feedback.subjects import meant_by, nobody, which
 from panelwright.tools.language.feedback.tokens import Found, Token, Tokens, backwards, find, matches, of_kind, plain
 
@@ -25,7 +25,7 @@ class Topic:
     subject: str = ""
     """The kind of span that "it" would stand for."""
     about: str = ""
-    """ "ending", "opening", "story", "caption", "title", "style", "name" or nothing."""
+    """ "ending", "opening", "story", "caption", "title", "name" or nothing."""
 
 
 def _take_out(source: str, tokens: Tokens) -> Tokens:
@@ -49,17 +49,10 @@ class Clause:
             ]
         self.old = _take_out("<contrast>", self.tokens)
         """The "red" of "blue instead of red"."""
-        fronted = _take_out(
-            "^{only|as|up} (<preposition>|starting) {<preposition>} (PANEL|SCENE) [on|onwards|to the end]", self.tokens
-        )
-        fronted = fronted or _take_out("^(PANEL|SCENE)(?: on| onwards)?(?= ,)", self.tokens)
+        fronted, inner = _take_out("<fronted_scope>", self.tokens), _take_out("<inner_scope>", self.tokens)
         self.fronted = bool(fronted)
-        self.guessed = False
-        """Whether a subject was inferred, so that any unknown word might be the real one."""
-        inner = _take_out(
-            "(in|on|during|for) (PANEL|SCENE)(?= (?:<modal>|is|look|a|an|to(?! the end| PANEL)|COLOUR|QUOTE|MOOD|with|into|:)(?: |$))",
-            self.tokens,
-        )
+        self.is_strict = False
+        """Whether any unknown word must be asked about, as when it might be the subject that was inferred."""
         self.tokens += inner + [plain("in")] * bool(fronted and fronted[0].kind) + fronted
         _take_out(",|:", self.tokens)
         self.regular = tuple(self.tokens)
@@ -69,7 +62,7 @@ class Clause:
         return find(source, self.tokens)
 
     def take(self, source: str) -> Found | None:
-        """Like `has`, and counts the words as understood. Words that a gap skips are not."""
+        """Like `has`, and counts the words as understood. Of its spans, only those in a named group are."""
         found = self.has(source)
         if found:
             for token in found.tokens:
@@ -86,14 +79,15 @@ class Clause:
 
     def settle(self) -> None:
         """Hides what one reader has read from the next, except for whom it was about and where."""
+        kept = "WHO|PRON|PANEL|SCENE|<plain>|<before_panels>|onwards"
         self.tokens = [
-            token
-            for token in self.tokens
-            if not token.used
-            or token.word in words("plain")
-            or token.word in ("onwards", "except", "after", "before", "until", "starting")
-            or (token.kind in ("WHO", "PRON", "PANEL", "SCENE") and token.value != "place")
+            token for token in self.tokens if not token.used or (find(kept, [token]) and token.value != "place")
         ]
+
+    @property
+    def is_local(self) -> bool:
+        """Whether it names some panels or scenes, and not all of them."""
+        return any(token.value != "all" for token in of_kind(self.tokens, "PANEL", "SCENE"))
 
     def free(self, *kinds: str) -> Tokens:
         return [token for token in of_kind(self.tokens, *kinds) if not token.used]
@@ -118,9 +112,9 @@ class Clause:
             too_many = len(ids) > {"he": 1, "she": 1, "both": 2}.get(token.value, len(ids))
             doubt = nobody(token.text, self.story) if not ids else which(ids, self.story) if too_many else ""
         if token.value in ("they", "all") and (panels := self.panels()):
-            ids = tuple(one for one in ids if any(one in self.story.pages[n - 1].shows for n in panels)) or ids
+            ids = self.story.shown(ids, panels) or ids
         if doubt and len(ids) > 1 and (panels := self.panels()):
-            shown = tuple(one for one in ids if any(one in self.story.pages[n - 1].shows for n in panels))
+            shown = self.story.shown(ids, panels)
             ids, doubt = (shown, "") if len(shown) == 1 + (token.value == "both") else (ids, doubt)
         if doubt:
             raise Unclear(doubt, token.raw)
@@ -163,49 +157,12 @@ class Clause:
         return tuple(sorted({number for token in own for number in numbers_of(token)}))
 
     def panels(self, *, points_back: bool = False, onward: bool = False) -> tuple[int, ...]:
-        """None means all. `onward` says whether a bare "from panel 3" runs to the end."""
-        scope, every = self._scope(points_back), self.story.numbers
-        chosen: dict[str, set[int]] = {"PANEL": set(), "SCENE": set(), "except": set(), "all": set()}
-        lead = "(?P<lead>{except|not|only|from|starting|as|after|before|until|up|to|through|between|in|on|at|for|with|of|and} )"
-        for found in matches(f"{lead}(?P<it>PANEL|SCENE)(?P<on> <onward>)?|(?P<end><at_an_end>)", scope):
-            if found.groups["end"]:
-                numbers, key = {1 if find("start|beginning|opening", found.tokens) else len(every)}, "PANEL"
-            elif (token := found.groups["it"][0]).value == "place":
-                continue
-            else:
-                own = numbers_of(token) if token.kind == "PANEL" else self.story.panels_in(numbers_of(token))
-                numbers, key = set(own), "all" if token.value == "all" else token.kind
-                said = {one.word for one in found.groups["lead"]}
-                low, high = min(own, default=1), max(own, default=1)
-                if "after" in said:
-                    numbers = set(every[high - (token.value == "described") :]) or {0}
-                elif "before" in said or "until" in said or {"up", "to"} <= said:
-                    numbers = set(every[: low - 1 if "before" in said else high]) or {0}
-                elif (
-                    found.groups["on"]
-                    or "starting" in said
-                    or {"as", "of"} <= said
-                    or (onward and "from" in said and len(own) == 1)
-                ):
-                    numbers = set(every[low - 1 :])
-                elif "between" in said or (said & {"to", "through"} and chosen["PANEL"]):
-                    numbers = set(every[min(low, *chosen["PANEL"], low) - 1 : high])
-                key = "except" if said & {"except", "not"} or (chosen["except"] and "and" in said) else key
-            chosen[key] |= numbers
-            for token in found.tokens:
-                token.used = True
-        if not any(chosen.values()):
-            return ()
-        panels = (chosen["PANEL"] or chosen["SCENE"] or set(every)) - chosen["except"]
-        if find("PANEL and ... SCENE|SCENE and ... PANEL", scope):
-            panels |= chosen["SCENE"]
-        if not panels or 0 in panels:
-            raise Unclear("That leaves no panel. Which do you mean?")
-        return tuple(sorted(panels))
+        """Empty if none is named. With `points_back`, the panels last spoken of will do."""
+        return panels_in(self._scope(points_back), self.story, onward=onward)
 
-    def some_panels(self, *, onward: bool = False) -> tuple[int, ...]:
+    def some_panels(self, *, points_back: bool = False, onward: bool = False) -> tuple[int, ...]:
         """For changes to which all panels and no panels are the same."""
-        panels = self.panels(onward=onward)
+        panels = self.panels(points_back=points_back, onward=onward)
         return () if panels == self.story.numbers else panels
 
     def named_panels(self, purpose: str) -> tuple[int, ...]:

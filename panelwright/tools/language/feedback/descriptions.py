@@ -6,10 +6,6 @@ from panelwright.tools.language.feedback.request import Understand
 from panelwright.tools.language.feedback.tokens import Tokens, backwards, find, matches, merged, of_kind, spelt
 from panelwright.tools.language.words import content, stem
 
-_OPENS = (
-    "(the|that|any|every|all|all the|those) (panel|one|ones|scene|bit|part|moment) (where|when|in which|with|of|showing|that shows?|that has|about)"
-    "|(?P<when>when|whenever|while|where|once|after|until|as(?! \\S+ (?:is|look|do|have|<modal>)))(?= (?:WHO|PRON) [a-z])"
-)
 _LEAST_LIKENESS, _LEAST_LEAD = 0.4, 0.1
 
 
@@ -36,11 +32,13 @@ def _fits(described: Tokens, story: Understand, likeness: Likeness) -> list[int]
                 scores[number] += weight / len(pages)
     if best := max((scores[number] for number in showing or story.numbers), default=0):
         return [number for number in showing or story.numbers if scores[number] == best]
+    # Names and pronouns would make any two sentences about one person alike.
+    telling = [t for t in described if t.kind != "PRON" and (t not in people or t.text.islower())]
     among = showing or list(story.numbers)
     ranked = sorted(
         zip(
             likeness.cosines(
-                spelt([t for t in described if t not in people or t in props or t.text.islower()]),
+                spelt(telling),
                 [story.pages[n - 1].text for n in among],
             ),
             among,
@@ -80,116 +78,100 @@ def _panel(span: Tokens, pages: list[int], story: Understand, several: bool) -> 
     return [token]
 
 
-def mark_panels(tokens: Tokens, story: Understand, likeness: Likeness) -> None:
-    for found in backwards(_OPENS, tokens):
-        before, rest = tokens[: found.start], tokens[found.end :]
+def _mark_clauses(tokens: Tokens, story: Understand, likeness: Likeness) -> None:
+    """As in "the panel where she falls" and "when they reach the beach"."""
+    for found in backwards("<describes>", tokens):
+        before, rest, when = tokens[: found.start], tokens[found.end :], found.groups["when"]
         # What a new or rewritten page is to show describes no page that exists.
-        if (
-            not rest
-            or (find("^(PANEL|a|SHOT)", rest[:1])
-            and rest[0].kind)
-            or (found.groups["when"] and find("<tells_a_page>", before))
-        ):
+        if not rest or find("^(PANEL|SHOT)", rest) or (when and find("<tells_a_page>", before)):
             continue
-        if find("^where", found.tokens) and not find("(<command>|in|PANEL)$", before):
+        if find("^where", when) and not find("(<command>|in|PANEL)$", before):
             continue
         end = _extent(rest, story)
-        if (
-            found.groups["when"]
-            and (find("in PANEL$", before) or find("^in PANEL", rest[end:]))
-            and not find("once|after|until", found.tokens)
-        ):
+        lead = when if find("once|after|until", when) else []
+        if when and not lead and (find("in PANEL$", before) or find("^in PANEL", rest[end:])):
             # Beside a number, a description is only a gloss.
             del tokens[found.start : found.end + end]
             continue
-        several = any(token.text.lower().endswith("s") for token in found.tokens[1:3] if token.word != "shows")
-        several = several or bool(find("^(any|every|all|whenever|while|when)", found.tokens))
         pages = _fits(rest[:end], story, likeness)
-        several = several or (bool(find("scene", found.tokens)) and len({story.pages[n - 1].scene for n in pages}) == 1)
-        lead = found.tokens if find("^(once|after|until)", found.tokens) else []
-        span = _panel([*found.tokens[len(lead) :], *rest[:end]], pages, story, several)
-        tokens[found.start : found.end + end] = lead + span
+        several = find("^(any|every|all|those|whenever|while|when)", found.tokens) or _is_plural(found.tokens[1:2])
+        is_a_scene = find("scene", found.tokens) and len({story.pages[n - 1].scene for n in pages}) == 1
+        span = [*found.tokens[len(lead) :], *rest[:end]]
+        tokens[found.start : found.end + end] = lead + _panel(span, pages, story, bool(several or is_a_scene))
+
+
+def _is_plural(tokens: Tokens) -> bool:
+    return any(token.text.lower().endswith("s") for token in tokens)
+
+
+def _mark_nicknames(tokens: Tokens, story: Understand, likeness: Likeness) -> None:
+    """As in "the kite panel"."""
+    told = content(" ".join([*story.scenes, *(page.text for page in story.pages)]))
     for found in backwards("WHO panel", tokens):
         if found.tokens[0].word.startswith("the "):
-            several = found.tokens[1].text.endswith("s")
+            pages = _fits(found.tokens[:1], story, likeness)
+            tokens[found.start : found.end] = _panel(found.tokens, pages, story, _is_plural(found.tokens[1:]))
+    for found in backwards("<nicknames>", tokens):
+        what, noun = found.groups["what"], found.groups["noun"]
+        said, is_one_panel = content(spelt(what)), noun[0].word == "panel" and not _is_plural(noun)
+        is_told = said and said <= told and not find("COLOUR one", found.tokens)
+        is_unknown = noun[0].word == "panel" and not any(token.kind or token.word in words("plain") for token in what)
+        is_a_scene = not is_one_panel and any(said <= content(place) for place in story.scenes)
+        if (is_told or is_unknown) and not is_a_scene:
             tokens[found.start : found.end] = _panel(
-                found.tokens, _fits(found.tokens[:1], story, likeness), story, several
-            )
-    for found in backwards(
-        "the (?P<what>(?!panel|PANEL|SCENE|whole|entire|same|other|new|next|previous|<article>|<preposition>)\\S+( (?!<preposition> )\\S+)??) (?P<noun>panel|scene|one|bit|part)(?! NUM)",
-        tokens,
-    ):
-        said = content(spelt(found.groups["what"]))
-        told = content(" ".join([*story.scenes, *(page.text for page in story.pages)]))
-        noun = found.groups["noun"][0]
-        is_told = said and said <= told and not (noun.word == "one" and of_kind(found.tokens, "COLOUR"))
-        if is_told or (
-            noun.word == "panel"
-            and not any(token.kind or token.word in words("plain") for token in found.groups["what"])
-        ):
-            scenes = tuple(n for n, place in enumerate(story.scenes, 1) if said <= content(place))
-            several = noun.text.lower().endswith("s")
-            if scenes and (noun.word != "panel" or several):
-                continue
-            tokens[found.start : found.end] = _panel(
-                found.tokens, _fits(found.groups["what"], story, likeness), story, several
+                found.tokens, _fits(what, story, likeness), story, _is_plural(noun)
             )
 
 
-def mark_scenes(tokens: Tokens, story: Understand) -> None:
-    places = [content(place) - words("light_verbs") for place in story.scenes]
-    for place in places:
-        place |= {word for row in table("kinds")["places"] if place & content(row) for word in content(row)}
-    for place, text in zip(places, story.scenes, strict=True):
-        place |= {
-            stem(noun)
-            for noun in words("place")
-            if len(noun) > 3 and any(word.startswith(noun) for word in text.lower().split())
-        }
-    starts = {found.end: found.start for found in matches("the|that|<owning>|PRON|(?<=insteadof )an?", tokens)}
-    starts |= {
-        found.start: found.start
-        for found in matches(
-            "(?:^|(?<=\\W )|(?<=make )|(?<=and )|(?<=in ))(?!<plain>|<command>)[a-z]+|[a-z]+(?= scene)|(?<=at )home",
-            tokens,
-        )
-        if found.start not in starts and found.start not in starts.values()
-    }
+def _place_words(description: str) -> set[str]:
+    """With "river" for a riverbank, and "woods" for a forest."""
+    own = content(description) - words("light_verbs")
+    own |= {word for row in table("kinds")["places"] if own & content(row) for word in content(row)}
+    return own | {stem(noun) for noun in words("place") if len(noun) > 3 and f" {noun}" in f" {description.lower()}"}
+
+
+def _mark_scenes(tokens: Tokens, story: Understand) -> None:
+    places = [_place_words(place) for place in story.scenes]
+
+    def scenes(span: Tokens) -> tuple[int, ...]:
+        return tuple(number for number, place in enumerate(places, 1) if content(spelt(span)) <= place)
+
+    starts = {found.end: found.start for found in matches("the|that|<owning>|PRON|(?<=insteadof )an?|^an?(?= \\S+ is)", tokens)}
+    taken = {*starts, *starts.values()}
+    starts |= {found.start: found.start for found in matches("<bare_place>", tokens) if found.start not in taken}
     for start, first in sorted(starts.items(), reverse=True):
         end = start
-        while (
-            end < len(tokens)
-            and tokens[end].kind in ("", "COLOUR", "LIGHT")
-            and content(tokens[end].word)
-            and any(content(spelt(tokens[start : end + 1])) <= place for place in places)
-        ):
+        for token in tokens[start:]:
+            if (
+                token.kind not in ("", "COLOUR", "LIGHT")
+                or not content(token.word)
+                or not scenes(tokens[start : end + 1])
+            ):
+                break
             end += 1
         # In "make the kitchen sunny" the last word is the wish, even if the kitchen is described so.
         while end > start and tokens[end - 1].kind and not find("^(scene|panel)", tokens[end:]):
             end -= 1
-        if (
-            end == start
-            or find("^(WEAR|BEING|WHO)", tokens[end:])
-            or (first < start and tokens[first].value in ("both", "all"))
-        ):
+        if end == start or find("^(WEAR|BEING|WHO)", tokens[end:]):
             continue
-        said = content(spelt(tokens[start:end]))
+        numbers = scenes(tokens[start:end])
         end += bool(find("^(scene|panel|bit|bits|part|parts|sequence|section|ones)", tokens[end:]))
-        token = merged(tokens[first:end], "SCENE", "described")
-        token.numbers = tuple(number for number, place in enumerate(places, 1) if said <= place)
-        tokens[first:end] = [token]
+        tokens[first:end] = [merged(tokens[first:end], "SCENE", "described")]
+        tokens[first].numbers = numbers
 
 
-def mark_events(tokens: Tokens, story: Understand) -> None:
+def _mark_events(tokens: Tokens, story: Understand) -> None:
     """As in "a wide shot for the crash"."""
-    for found in backwards(
-        "(?<=for )the [a-z]+$|^the (?!<place>|<abstract>)[a-z]+(?= (?:need|<modal>) ... (?:SHOT|ANGLE))|(?:(?<=during )|(?<=after )|(?<=before ))the (?!<place>|end|start)[a-z]+",
-        tokens,
-    ):
-        pages = [n for n, page in enumerate(story.pages, 1) if content(found.tokens[1].word) & content(page.text)]
-        if (
-            len(pages) == 1
-            and not find("^<at_an_end>", tokens[max(0, found.start - 1) :])
-            and (tokens[found.start - 1].word != "for" or not of_kind(tokens, "PANEL", "SCENE"))
-        ):
+    for found in backwards("<event>", tokens):
+        pages = [n for n, page in enumerate(story.pages, 1) if content(spelt(found.tokens)) <= content(page.text)]
+        phrase = tokens[max(0, found.start - 1) : found.end]
+        is_purpose = phrase[0].word == "for" and of_kind(tokens, "PANEL", "SCENE")
+        if len(pages) == 1 and not is_purpose and not find("<at_an_end>", phrase):
             tokens[found.start : found.end] = _panel(found.tokens, pages, story, several=False)
+
+
+def mark_descriptions(tokens: Tokens, story: Understand, likeness: Likeness) -> None:
+    _mark_clauses(tokens, story, likeness)
+    _mark_nicknames(tokens, story, likeness)
+    _mark_scenes(tokens, story)
+    _mark_events(tokens, story)

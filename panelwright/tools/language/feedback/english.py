@@ -33,7 +33,7 @@ def _expand(source: str) -> str:
             return f"(?:{'|'.join(sorted(words(match[1]), key=lambda phrase: (-len(phrase), phrase)))})(?![^ ])"
         return f"(?:{_expand('|'.join(table('cues', 'cues')[match[1]]))})"
 
-    source = re.sub(r"\{(\S[^{}]*)\} ", r"(?:(?:\1) )*", source)
+    source = re.sub(r"\{([^{}\d][^{}]*)\} ", r"(?:(?:\1) )*", source)
     # An optional token takes the space after it, or where it ends a pattern, the space before.
     while (shorter := re.sub(rf" {_OPTIONAL}(?! )", r"(?: (?:\1))?", source)) != source:
         source = shorter

@@ -1,6 +1,8 @@
 """Marks the spans that name a colour, a garment, a light, a shot and the like."""
 
 import functools
+from collections.abc import Mapping
+from typing import Any
 
 from panelwright.tools.language import lexicon
 from panelwright.tools.language.feedback.english import table, words
@@ -15,7 +17,7 @@ Meaning = tuple[str, str]
 @functools.cache
 def _phrases() -> dict[str, Meaning]:
     found: dict[str, Meaning] = {}
-    nouns = {
+    nouns: dict[str, Mapping[Any, list[str]]] = {
         "BEING": {"": [*lexicon.BEINGS, *lexicon.ANY_CHILD, *lexicon.ANY_ADULT, *words("beings")]},
         "WEAR": lexicon.WARDROBE,
     }
@@ -59,6 +61,8 @@ def simplify(tokens: Tokens) -> None:
         for found in backwards("|".join(sources), tokens):
             joined = merged(found.tokens, "")
             tokens[found.start : found.end] = [Token(joined.raw, joined.text, word)]
+    for found in backwards("not ... or", tokens):
+        found.tokens[-1].word = "and"
     # "I don't think she should" means "she should not".
     for found in backwards("i do not think (?P<what>\\S+( \\S+){0,2}?) (?P<verb>should|need|must|belong)", tokens):
         verb = found.groups["verb"]

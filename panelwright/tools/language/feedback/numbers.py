@@ -57,10 +57,7 @@ def _mark_figures(tokens: Tokens) -> None:
 def _mark_takes(tokens: Tokens, story: Understand) -> None:
     for found in backwards("(NUM|few) (SHOT|ANGLE) <take>", tokens):
         tokens[found.start + 1 : found.end] = found.tokens[:0:-1]
-    for found in backwards(
-        "(NUM|[a] few|[a] couple [of]|several|some|multiple|[a] (bunch|handful|choice) of) {more|different|other|new|alternate|alternative|extra|fresh} (<take>|time|times|go|goes|ways)",
-        tokens,
-    ):
+    for found in backwards("<some_takes>", tokens):
         figure = of_kind(found.tokens, "NUM")
         numbered = found.start and tokens[found.start - 1].word in ("panel", "scene") and figure
         if not numbered:
@@ -102,9 +99,9 @@ def _mark(tokens: Tokens, noun: str, kind: str, count: int) -> None:
         if kind == "PANEL" or find("opening", found.tokens):
             _put(tokens, found, kind, (1,) if find("opening", found.tokens) else (count,))
     for found in backwards(f"{noun} NUM(?: [,] [and] NUM)+", tokens):
-        if found.tokens[0].text.lower().endswith("s") or not find("<command>|<modal>", tokens[: found.start]):
-            if not find("^(-|to|through|until|TAKES)", tokens[found.end :]):
-                _put(tokens, found, kind, _values(found.tokens, count))
+        is_whole = found.tokens[0].text.lower().endswith("s") or not find("<command>|<modal>", tokens[: found.start])
+        if is_whole and not find("^(-|to|through|until|TAKES)", tokens[found.end :]):
+            _put(tokens, found, kind, _values(found.tokens, count))
     item = f"[{noun}] [number|no] NUM"
     for found in backwards(
         f"{noun} [number|no] NUM(?: (?:-|to|through|until) {item}| [,] [and] NUM{_NOT_A_NEW_SUBJECT})*", tokens
@@ -113,7 +110,7 @@ def _mark(tokens: Tokens, noun: str, kind: str, count: int) -> None:
         moves = find("<shift>$", tokens[: found.start]) and not found.tokens[0].text.lower().endswith("s")
         if moves and found.tokens[2:] and found.tokens[2].word == "to":
             tokens[found.end - 1].kind = kind
-            tokens[found.start : found.end] = [t for t in found.tokens[:3] + found.tokens[-1:]]
+            tokens[found.start : found.end] = found.tokens[:3] + found.tokens[-1:]
             found = Found(found.start, found.start + 2, found.tokens[:2], {})
         _put(tokens, found, kind, _values(found.tokens, count))
 
@@ -125,18 +122,12 @@ def mark_numbers(tokens: Tokens, story: Understand) -> None:
         tokens.insert(found.start + 1, Token("", "", "panel"))
     _mark(tokens, "scene", "SCENE", len(story.scenes))
     _mark(tokens, "panel", "PANEL", story.panels)
-    for found in backwards(
-        "the [very] NTH(?: (?:,|and) [the] NTH)* (one|ones)|the NTH(?= (?:and|with|where|showing|to|should|\\W)(?: |$)|$)",
-        tokens,
-    ):
+    for found in backwards("<bare_ordinal>", tokens):
         _put(tokens, found, "PANEL", _values(found.tokens, story.panels), "bare")
     for found in backwards("(?<=PANEL and )NTH(?= \\W|$| where| showing)", tokens):
         _put(tokens, found, "PANEL", _values(found.tokens, story.panels))
     # A number that counts nothing is a panel's.
-    for found in backwards(
-        "[number] NUM(?: (?:-|through) NUM| [,] [and] NUM)*(?: to NUM)?(?! (?:panel|place|places|spots?|BEING|WEAR|COLOUR|more|new|extra|years?|of the|of PRON)\\b)",
-        tokens,
-    ):
+    for found in backwards("<bare_number>", tokens):
         before = tokens[: found.start]
         if (
             found.tokens[0].word.isalpha()

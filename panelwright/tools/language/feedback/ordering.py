@@ -4,24 +4,18 @@ from panelwright.changes import Change, Delete, Insert, Lock, Reorder, Unlock
 from panelwright.tools.language.feedback.clause import Clause
 from panelwright.tools.language.feedback.numbers import numbers_of
 from panelwright.tools.language.feedback.request import Unclear
+from panelwright.tools.language.feedback.scope import panels_of
 from panelwright.tools.language.feedback.tokens import Token, Tokens, find, of_kind, spelt
-
-_IT = "(PANEL|SCENE)"
-_POSITION = (
-    f"between (?P<between>PANEL( and PANEL)?)|(?P<after>after|following|behind) {_IT}|(?P<before>before|(ahead|in front) of) {_IT}"
-    "|(?P<end>(at|to|on|onto|for|as) the [very] (end|back|finale|ending)( of (the story|it|PANEL))?|to (finish|end|close)( it| the story| with)?)"
-    "|(?P<start>(at|to|for|as) the [very] (start|beginning|front|top|opening|opener)( of (the story|it|PANEL))?|to (open|start|begin)( it| the story| with)?)"
-)
 
 
 def _panels(clause: Clause, token: Token) -> tuple[int, ...]:
     token.used = True
-    return numbers_of(token) if token.kind == "PANEL" else clause.story.panels_in(numbers_of(token))
+    return panels_of(token, clause.story)
 
 
 def _position(clause: Clause, tokens: Tokens) -> tuple[int, Tokens] | None:
     """The panel that something is to follow, and the words that say so."""
-    if not (found := find(_POSITION, tokens)):
+    if not (found := find("<position>", tokens)):
         return None
     for token in found.tokens:
         token.used = True
@@ -96,7 +90,7 @@ def _order(clause: Clause) -> tuple[int, ...] | None:
         clause.has("order|reorder|sequence|rearrange|arrange|go")
         and len(named) == 1 + (named[0].value == "all" if named else 0)
         and len(named[-1].numbers) > 2
-        and not clause.has(f"<reverse>|{_POSITION}")
+        and not clause.has("<reverse>|<position>")
     ):
         given = _panels(clause, named[-1])
         if len(set(given)) < len(given) or list(given) == sorted(given):
@@ -135,9 +129,7 @@ def _order(clause: Clause) -> tuple[int, ...] | None:
         return _moved(clause, moving, 0)
     if clause.take("(end|finish|close) ... (with|on)|(end|finish|close) (the story|it)|the (ending|finale)"):
         return _moved(clause, moving, len(every))
-    if step := clause.take(
-        "(?P<far>one|NUM|PANEL) [place|places|spot|spots|position|step|panel] (earlier|later)$|(up|down|back|forward|earlier|later) [by] (?P<by>one|NUM|PANEL)"
-    ):
+    if step := clause.take("<steps>"):
         far = next(iter((step.groups["far"] or step.groups["by"])[0].numbers), 1)
         early = find("earlier|up|back", step.tokens)
         return _moved(clause, moving, moving[0] - 1 - far if early else moving[-1] + far)
@@ -172,7 +164,7 @@ def read_lock(clause: Clause) -> list[Change]:
     if not clause.has("<locks>") or clause.has("else|rest|other|others"):
         return []
     # "Leave it as it is" says only that nothing more should change.
-    if not clause.has("lock|freeze|PANEL|SCENE") and not clause.topic.holds:
+    if not clause.has("lock|freeze|PANEL|SCENE") and not (clause.topic.holds or clause.topic.subject == "PANEL"):
         return []
     clause.take("<locks>")
     clause.allow("<locks>|<as_is>|ever|accident|accidentally|future|further|edits")
@@ -187,5 +179,5 @@ def read_delete(clause: Clause) -> list[Change]:
     if not clause.has("PANEL|SCENE") and clause.topic.who and clause.topic.subject != "PANEL":
         raise Unclear("Do you want the whole panel deleted, or only something in it taken out?")
     clause.take("<deletes>")
-    clause.guessed = True
+    clause.is_strict = True
     return [Delete(panels=clause.named_panels("delete"))]

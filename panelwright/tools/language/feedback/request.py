@@ -40,6 +40,12 @@ class Understand(Value):
     def look(self, who: str) -> Look:
         return self.looks.get(who) or Look(noun=self.members[who].category)
 
+    def is_prop(self, who: str) -> bool:
+        return any(member.id == who for member in self.props)
+
+    def shown(self, among: tuple[str, ...], panels: tuple[int, ...]) -> tuple[str, ...]:
+        return tuple(who for who in among if any(who in self.pages[number - 1].shows for number in panels))
+
     def panels_in(self, scenes: tuple[int, ...]) -> tuple[int, ...]:
         return tuple(number for number, page in enumerate(self.pages, 1) if page.scene in scenes)
 

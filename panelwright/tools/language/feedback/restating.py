@@ -1,13 +1,11 @@
 """Has a language model restate unknown wording as plain commands, which are then read like any other words."""
 
-import re
-
 from panelwright.changes import Change
 from panelwright.tools.bench import Bench
 from panelwright.tools.language.ask import Reply, ask
 from panelwright.tools.language.feedback.english import known_words
 from panelwright.tools.language.feedback.request import Understand
-from panelwright.tools.language.feedback.tokens import Tokens, find, of_kind
+from panelwright.tools.language.feedback.tokens import Tokens, find, of_kind, spelt
 from panelwright.tools.language.question import Task
 from panelwright.tools.language.words import FUNCTION_WORDS, content
 
@@ -17,11 +15,12 @@ _TASK = Task(
     """Restate feedback on a storyboard as plain English commands, keeping the user's own names, numbers and words.
 The commands are: make NAME's GARMENT COLOUR | give NAME a THING | remove NAME's GARMENT | make NAME COLOUR |
 turn NAME into a THING | rename NAME to NEW | redesign NAME | have NAME ACTION | make NAME look MOOD |
-add NAME to panel N | remove NAME from panel N | put NAME on the left or right | make scene N day, sunset, night or rain |
-set scene N in PLACE | redo it in the style of STYLE | redo panel N, perhaps as a close-up, wide shot, from above or below |
-give me K takes of panel N | use take K for panel N | caption panel N "WORDS" | retitle it "WORDS" | lock panel N |
-unlock panel N | delete panel N | add a panel after panel N where EVENT | swap panels N and M | move panel N after panel M |
-rewrite panel N so that EVENT | approve | undo. A command may end with "in panel N".
+add NAME to panel N | remove NAME from panel N | put NAME on the left (or right) | set scene N in PLACE |
+make scene N night (or day, sunset, rain) | redo it in the style of STYLE | give me K takes of panel N |
+redo panel N (as a close-up, as a wide shot, from above, from below) | use take K for panel N |
+caption panel N "WORDS" | retitle it "WORDS" | lock panel N | unlock panel N | delete panel N |
+add a panel after panel N where EVENT | swap panels N and M | move panel N after panel M |
+rewrite panel N so that EVENT. A command may end with "in panel N".
 Give no commands at all if any part is vague, ambiguous, only says what not to do, or fits none of these.""",
     examples=(
         ("Cast: Ann (girl).\nFeedback: Ann could stand to be shot of that cap", {"commands": ["remove Ann's cap"]}),
@@ -52,19 +51,26 @@ def _named(tokens: Tokens) -> tuple[set[str], set[int]]:
     return who, {number for token in tokens if token.value != "all" for number in token.numbers}
 
 
+def _details(tokens: Tokens) -> set[tuple[str, str]]:
+    return {(token.kind, token.value) for token in of_kind(tokens, "COLOUR", "WEAR", "LIGHT", "SIDE", "BEING")}
+
+
 def is_grounded(said: Tokens, restated: Tokens, changes: list[Change], request: Understand) -> bool:
     """Whether the commands name the same subjects, numbers and details as the user did, no more and no fewer."""
-    if _named(said) != _named(restated) or any(token.doubt for token in said):
+    if _named(said) != _named(restated) or any(token.doubt for token in said) or find("not|or", said):
         return False
-    if any(quote.value not in request.text for quote in of_kind(restated, "QUOTE")):
-        return False
-    # With nothing named there is nothing to check, and these are too much to do on trust.
+    # These name nothing that could be checked.
     if any(change.op in ("approve", "undo") for change in changes):
         return False
-    words = re.findall(r"[^\W\d_]+", " ".join(token.word for token in said if token.kind != "WHO"))
-    if sum(word in known_words() or word in FUNCTION_WORDS for word in words) * 3 < len(words):
-        return True  # Another language, whose words cannot be compared.
-    details = ("COLOUR", "WEAR", "LIGHT", "SIDE", "BEING")
-    own, theirs = ({(token.kind, token.value) for token in of_kind(tokens, *details)} for tokens in (said, restated))
-    new = content(" ".join(token.word for token in restated if not token.kind and token.word not in known_words()))
-    return own == theirs and new <= content(request.text) and not find("not|or", said)
+    slots = [change.model_dump() for change in changes]
+    if any(slot[key] not in request.text for slot in slots for key in ("name", "title") if key in slot):
+        return False
+    if any(change.op == "caption" and change.text not in request.text for change in changes):
+        return False
+    own = [token.word for token in of_kind(said, "") if token.word.isalpha()]
+    if sum(word in known_words() | FUNCTION_WORDS for word in own) * 3 < len(own):
+        return True  # Another language, whose other words cannot be compared.
+    free = [slot.get(key) or "" for slot in slots for key in ("by", "place", "style", "action", "text")]
+    free += [change.trait.item for change in changes if change.op == "dress"]
+    free += [change.who for change in changes if change.op == "add" and change.who not in _named(said)[0]]
+    return _details(said) == _details(restated) and content(" ".join(free)) <= content(spelt(said))

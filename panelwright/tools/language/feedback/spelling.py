@@ -57,7 +57,7 @@ def _is_english(word: str, embedder: str) -> bool:
         for more in ("", "e")
         if word.endswith(end)
     ]
-    return word in known or any(len(root) > 3 and root in known for root in roots)
+    return word in known or any(len(root) > 3 - word.endswith("s") and root in known for root in roots)
 
 
 @functools.cache
@@ -104,7 +104,7 @@ def tokenise(text: str, story: Understand, embedder: str) -> Tokens:
         text = re.sub(wrong, right, text)
     names = set(re.findall(r"[^\W\d_]+", " ".join(f"{m.name} {m.category}" for m in story.members.values()).lower()))
     told = set(re.findall(r"[^\W\d_]+", " ".join([*story.scenes, *(page.text for page in story.pages)]).lower()))
-    known = _lexicon() | told
+    known, roots = _lexicon() | told, {*_verbs(), *map(stem, told)}
     pieces = _PIECE.findall(text)
     tokens: Tokens = []
     for index, raw in enumerate(pieces):
@@ -125,7 +125,7 @@ def tokenise(text: str, story: Understand, embedder: str) -> Tokens:
             and word not in names
             and word not in known
             and word.removesuffix("s") not in names | known
-            and not (word.endswith(("ing", "ed")) and stem(word) in _verbs())
+            and not (word.endswith(("ing", "ed")) and stem(word) in roots)
         ):
             # A name that is nobody's must stay as it is, and not become the nearest ordinary word.
             is_name = after == "'s" or (raw.istitle() and before not in ("", ".", "!", "?"))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from panelwright.tools.language.feedback.english import table
 from panelwright.tools.language.feedback.tokens import Tokens, find, plain
 
 _STOPS = (".", "!", "?", ";")
@@ -15,6 +16,15 @@ class Piece:
     """What ties it to the piece before: ".", ",", "and", "but", "so", "because" or nothing."""
 
 
+def _holds(own: Tokens, rest: Tokens) -> bool:
+    """Whether what looks like a joint only joins two words, as in "swap Ann and Bo"."""
+    if find("^<holds_together>", [*own[-1:], *rest]):
+        return True
+    if find("^:", rest) and find("<labels>", own) and not find("<command>|<states>|<modal>", rest):
+        return True
+    return any(find(after, rest) and find(before, own) for before, after in table("unbroken", "cues")["pairs"])
+
+
 def _cut(own: Tokens, rest: Tokens) -> tuple[str, int] | None:
     """The joint that ends `own` where `rest` begins, and how many tokens it takes up."""
     word = rest[0].tag
@@ -24,44 +34,15 @@ def _cut(own: Tokens, rest: Tokens) -> tuple[str, int] | None:
         # The words for a page run on, until a plainly new request.
         fresh = find("^(\\W|and|then|also|plus|but)( (and|then|also))* (?=<new_request>)\\S+", rest)
         return ("and", fresh.end - 1) if fresh else None
-    if (
-        find("^<holds_together>", [*own[-1:], *rest])
-        or (own and find("^(,|:) QUOTE", rest))
-        or (
-            word == ":"
-            and find("PANEL|SCENE|WHO|WEAR|<redo>|order|name|style|<place_word>", own)
-            and not find("<command>|<states>|<modal>", rest)
-        )
-    ):
-        return None
-    if (
-        word == "and"
-        and find("between \\S+$|(<swap>|<reverse>) ... (PANEL|WHO)$", own)
-        and find("^and (PANEL|WHO)", rest)
-    ):
-        return None
-    if (
-        word == "and"
-        and find("^{WHO|'s|PRON|the|COLOUR} WEAR$", own)
-        and find("^and {WHO|'s|PRON|the|COLOUR} WEAR", rest)
-    ):
+    if _holds(own, rest):
         return None
     if word in _PAUSES:
         return ",", 1
-    if word in ("and", "then", "also", "plus") and not (
-        word == "also" and find("(<modal>|you|we|i|WHO|PRON|please)$", own)
-    ):
+    if word in ("and", "then", "also", "plus"):
         return "and", 1
-    if word == "so" and find(
-        "(change|alter|edit|rework|tweak|adjust|modify) (PANEL|SCENE|the (story|plot|ending|beginning|opening|end))$",
-        own,
-    ):
-        return None
-    if find("<shift> (PANEL|SCENE)$", own) and find("^so [that] it", rest):
-        return None
-    if word == "but" or (word == "so" and not find("(is|look|not|feel)$", own)):
+    if word in ("but", "so"):
         return word, 1
-    if word == "like" and find("(COLOUR|WEAR)$", own) and find("^like (a|an|my|our|real|it|PRON (is|do)|in|on)", rest):
+    if word == "like" and find("(COLOUR|WEAR)$", own) and find("^like (a|an|my|our|real|it|PRON|in|on)", rest):
         return "because", 1
     if own and (reason := find("^<reason>", rest)) and (word not in ("to", "for") or any(token.kind for token in own)):
         return "because", reason.end
@@ -73,12 +54,7 @@ def _cut(own: Tokens, rest: Tokens) -> tuple[str, int] | None:
 
 
 def _is_scope(piece: Piece) -> bool:
-    return bool(
-        find(
-            "^{<softener>|only|up|<preposition>|except|not|starting|as|the|on|onwards|end|PANEL|SCENE|WHO|'s|and} (PANEL|SCENE|WHO|on|onwards|end|only)$",
-            piece.tokens,
-        )
-    ) and not find("^(go|carry) on", piece.tokens)
+    return bool(find("<only_scope>", piece.tokens) and not find("^(go|carry) on", piece.tokens))
 
 
 def split(tokens: Tokens) -> list[Piece]:

@@ -5,8 +5,9 @@ from typing import cast
 from panelwright import limits
 from panelwright.changes import Change, Choose, Redo, Relight, Relocate, Restyle
 from panelwright.tools.language.feedback.clause import Clause
+from panelwright.tools.language.feedback.numbers import numbers_of
 from panelwright.tools.language.feedback.request import Unclear
-from panelwright.tools.language.feedback.tokens import find, of_kind, spelt
+from panelwright.tools.language.feedback.tokens import Found, find, of_kind, spelt, use
 from panelwright.values import Angle, Light, Shot
 
 
@@ -26,99 +27,70 @@ def read_light(clause: Clause) -> list[Change]:
     assert light
     clause.allow("<lighting>")
     scenes = clause.scenes()
-    panels = () if scenes else clause.panels(points_back=bool(clause.has("it")))
-    clause.guessed = not scenes and not panels
-    return [
-        Relight(light=cast(Light, light.value), scenes=scenes, panels=() if panels == clause.story.numbers else panels)
-    ]
+    panels = () if scenes else clause.some_panels(points_back=bool(clause.has("it")))
+    clause.is_strict = not scenes and not panels
+    return [Relight(light=cast(Light, light.value), scenes=scenes, panels=panels)]
+
+
+def _placing(clause: Clause) -> Found | None:
+    sure = clause.has("(?P<lead><relocates>) <a_place>")
+    found = sure or clause.has("(?P<lead><might_relocate>) <a_place>")
+    if not found and of_kind(clause.old, "SCENE"):
+        found = clause.has("(?P<lead>^{<plain>|PRON} )<a_place>")
+    if not found or find("<no_place>", where := found.groups["place"]):
+        return None
+    if find("<place>|SCENE", where):
+        return found
+    # A word that no list holds is a place if something is set in it, or if it stands for a scene's place.
+    lead = found.groups["lead"]
+    is_set_in = find("(PANEL|SCENE) ... (in|on|at|inside)$", lead) and not find("mood|way|hurry|circle|row", where)
+    stands_for = find("change SCENE", lead) or any(token.value == "described" for token in of_kind(lead + clause.old, "SCENE"))
+    is_plain = sure or (is_set_in and not clause.has("<redo>")) or (stands_for and find("^(a|an)", where))
+    return found if is_plain and find("^<article>", where) else None
 
 
 def read_place(clause: Clause) -> list[Change]:
-    place = "(?P<place>(?:(?!<scope>(?: |$))\\S+ )*?(?!PANEL)\\S+)(?= (?:<scope>|instead|(?:at|in|during) [the] LIGHT)(?: |$)|$)"
-    sure = clause.has(f"(?P<lead><relocates>) {place}")
-    found = sure or clause.has(f"(?P<lead><might_relocate>) {place}")
-    if not found and of_kind(clause.old, "SCENE"):
-        found = clause.has(f"(?P<lead>^{{<plain>|PRON}} ){place}")
-    if not found:
+    if not (found := _placing(clause)):
         return []
     where = found.groups["place"]
-    if of_kind(where, "SHOT", "ANGLE", "STYLE", "SIDE", "QUOTE", "TAKES", "TAKE") or of_kind(
-        where[-1:], "LIGHT", "WEAR", "COLOUR", "WHO", "MOOD", "NUM", "NTH"
-    ):
-        return []
-    if find("^LIGHT (<preposition>|and|outside)", where):
-        return []
-    if (
-        find("^[<article>] (<vague>|<abstract>|end|start|beginning|front|back|middle|position|place)", where)
-        or (of_kind(found.groups["lead"], "WHO")
-        and not find("SCENE|PANEL", clause.tokens))
-    ):
-        return []
-    is_place = find("<place>|SCENE", where)
-    sure = sure or (
-        of_kind(found.groups["lead"], "PANEL", "SCENE")
-        and find("(in|on|at|inside)$", found.groups["lead"])
-        and not clause.has("<redo>")
-        and not find("mood|way|hurry|circle|row|frame", where)
-    )
-    sure = (
-        sure
-        or ((of_kind(found.groups["lead"], "SCENE") or of_kind(clause.old, "SCENE"))
-        and find("^(a|an)", where)
-        and of_kind([*found.groups["lead"], *clause.old], "SCENE")[0].value == "described")
-    )
-    if not is_place and (not sure or not find("^<article>", where)):
-        return []
-    for token in [*where, *(token for token in found.groups["lead"] if token.kind in ("", "PRON"))]:
-        token.used = True
+    use(where + of_kind(found.groups["lead"], "", "PRON"))
     text = spelt(where)
     for token in of_kind(where, "SCENE"):
         token.value = "place"
-        text = clause.story.scenes[token.numbers[0] - 1] if where == [token] and not token.doubt else text
+        text = clause.story.scenes[numbers_of(token)[0] - 1] if where == [token] else text
     scenes = clause.scenes()
     panels = () if scenes else clause.panels(points_back=True)
-    if (
-        not scenes
-        and not panels
-        and len(clause.story.scenes) > 1
-        and not (clause.has("story|everything|set it|it ... happen") and not clause.old)
-    ):
+    everywhere = len(clause.story.scenes) == 1 or (
+        clause.has("story|everything|set it|it ... happen") and not clause.old
+    )
+    if not (scenes or panels or everywhere):
         raise Unclear(f"Which scene should be set there? They are: {'; '.join(clause.story.scenes)}.")
     return [Relocate(place=text, scenes=scenes, panels=() if panels == clause.story.numbers else panels)]
 
 
+def _styling(clause: Clause) -> Found | None:
+    found = clause.has("style of (?P<style>\\S+( <style_word>)*)")
+    found = found or clause.has("(?P<style>{<style_word>|style} STYLE( [and] <style_word>)*( style| look)?)")
+    if found or clause.has("WHO|PRON|WEAR"):
+        return found
+    for source in ("<a_style> style", "<restyles> [<article>] <a_style>", "<a_style> (for|as) the [art] style"):
+        if found := clause.has(source):
+            return None if find("<vague>|(LIGHT|BEING|<place>)$", found.groups["style"]) else found
+    return None
+
+
 def read_style(clause: Clause) -> list[Change]:
-    word = "(?:(?!<plain>(?: |$))[a-z0-9]+|STYLE|COLOUR|LIGHT|BEING)"
-    found = clause.has(f"style of (?P<style>\\S+( {word})*)") or clause.has(
-        f"(?P<style>{{{word}|style}} STYLE( [and] {word})*( style| look)?)"
-    )
-    subject = clause.has("WHO|PRON|WEAR")
-    if not found and not subject:
-        found = clause.has(f"(?P<style>{word}( {word})* style)") or clause.has(
-            f"(style (to|<modal> be [more] [like]|be)|restyle ... (as|in|to|like)|(it|everything|PANEL|art|panel) [<modal>|to] look [more] like|(?:redo|draw) (it|everything|PANEL) (as|like)) [<article>] (?P<style>{word}( {word})*)"
-        )
-        found = (
-            found
-            or clause.has(
-                f"(?P<style>{word}( {word})*) (for|as) the [art] style|^[art] style (?P<named>.+)".split("|^")[0]
-            )
-            or clause.has(f"^[new] [art] style (?P<style>{word}( {word})*)")
-        )
-        if found and (
-            of_kind(found.groups["style"][-1:], "LIGHT", "BEING") or find("<vague>|<place>$", found.groups["style"])
-        ):
-            return []
-    if not found:
+    if not (found := _styling(clause)):
         return []
-    if (first := found.groups["style"][0]).word == "black and white" and (subject or clause.topic.wear):
+    first = found.groups["style"][0]
+    if first.word == "black and white" and (clause.has("WHO|PRON|WEAR") or clause.topic.wear):
         first.kind, first.value = "COLOUR", first.word
         return []
     if clause.has("not|no|less|<remove> the"):
         raise Unclear("Which style do you want instead?")
-    if any(token.value != "all" for token in of_kind(clause.tokens, "PANEL", "SCENE")) or clause.has("WHO"):
+    if clause.is_local or clause.has("WHO"):
         raise Unclear("A style applies to the whole story. Should every panel be drawn that way?")
-    for token in [*found.tokens, *of_kind(clause.tokens, "PANEL")]:
-        token.used = True
+    use(found.tokens)
     clause.take("<redo>")
     return [Restyle(style=spelt(found.groups["style"]))]
 
@@ -131,7 +103,7 @@ def read_choice(clause: Clause) -> list[Change]:
         not clause.free("TAKE")
         and bare
         and (offered or others)
-        and clause.has("<chooses> PANEL|PANEL is [the] <chooses>")
+        and clause.has("<chooses> PANEL|PANEL is [the] <chooses>|^PANEL (for|in|on) PANEL$")
         and not clause.has("<as_is>|WHO|WEAR|out")
     ):
         bare[0].kind = "TAKE"

@@ -6,9 +6,12 @@ from panelwright.tools.language import lexicon
 from panelwright.tools.language.feedback.english import table, words
 from panelwright.tools.language.feedback.marking import Meaning, mark_phrases
 from panelwright.tools.language.feedback.request import Understand
-from panelwright.tools.language.feedback.tokens import Token, Tokens, backwards, find, merged, of_kind
+from panelwright.tools.language.feedback.tokens import Token, Tokens, backwards, find, merged, of_kind, plain
 from panelwright.tools.language.looks import is_person, person_kind
 from panelwright.tools.language.words import FUNCTION_WORDS, content, listed, stem
+from panelwright.values import Trait
+
+Kinds = dict[str, tuple[set[str], set[str]]]
 
 
 def which(ids: tuple[str, ...], story: Understand) -> str:
@@ -90,65 +93,62 @@ def _narrowed(ids: tuple[str, ...], described: Tokens, story: Understand) -> tup
     return tuple(who for who in ids if fit(who) == best) if best else ()
 
 
+def _candidates(tokens: Tokens, index: int, story: Understand, kinds: Kinds) -> tuple[str, ...]:
+    """Whom the word at `index` could name."""
+    token, before, after = tokens[index], tokens[:index], tokens[index + 1 :]
+    if token.word == "one":
+        if find("the COLOUR$", before) and not of_kind(before, "WEAR"):
+            coat = Trait(part="coat", colour=before[-1].value)
+            return tuple(member.id for member in story.cast if story.look(member.id).trait("coat") == coat)
+        return tuple(member.id for member in story.cast) if find("<wearing>", after) else ()
+    worn = {stem(word) for look in story.looks.values() for trait in look.traits for word in trait.item.split()}
+    if token.kind not in ("", "BEING", "WEAR") or (token.kind == "WEAR" and stem(token.word) in worn):
+        return ()
+    if find("^character (sheet|design|model|look)", tokens[index:]):
+        return ()
+    forms = {token.word, token.word.removesuffix("s"), token.word.removesuffix("es"), stem(token.word)}
+    outright = tuple(who for who, (own, _) in kinds.items() if forms & own)
+    # "My son" is the user's.
+    return outright or tuple(who for who, (_, loose) in kinds.items() if forms & loose and not find("my$", before))
+
+
+def _mark_kind(tokens: Tokens, index: int, story: Understand, kinds: Kinds) -> int:
+    """Marks the phrase around the word at `index`, and returns where it starts."""
+    token, after = tokens[index], tokens[index + 1 :]
+    lead = find("<before_a_kind>", [*tokens[:index], plain("X")])
+    if lead and lead.tokens[0].word in ("a", "an", "some", "another"):
+        return index
+    described = lead.groups["how"] if lead and (lead.tokens[0].kind != "PRON" or find("COLOUR", lead.tokens)) else []
+    detail = found.tokens if (found := find("<wearing>", after)) else []
+    fitting = _narrowed(token.ids, described + detail, story)
+    start, end = index - len(described), index + 1 + (len(detail) if fitting and len(token.ids) > 1 else 0)
+    who = merged(tokens[start:end], "WHO")
+    who.ids = fitting or token.ids
+    is_listed = token.word == "one" or any(token.word in own | loose for own, loose in kinds.values())
+    # "The dogs collar" lacks an apostrophe, and is one dog's.
+    owned = find("^[COLOUR] (WEAR|name)", after) if not is_listed and token.word.endswith("s") else None
+    is_plural = (not is_listed or token.word == "children") and (not owned or owned.tokens[-1].word.endswith("s"))
+    if len(who.ids) > 1 and not is_plural:
+        who.doubt = which(who.ids, story)
+    elif of_kind(described, "COLOUR") and not fitting and story.look(who.ids[0]).trait("coat"):
+        who.doubt = nobody(who.text, story)
+    tokens[start:end] = [who, Token("", "", "'s")] if owned else [who]
+    return start
+
+
 def mark_kinds(tokens: Tokens, story: Understand) -> Tokens:
     """Marks "the girl" and "the brown dog". "A dog" is a new one, but remembers whom else it could mean."""
     kinds = {who: _kinds(who, story) for who in story.members}
-    several = {noun: ("BEING", "") for own, loose in kinds.values() for noun in own | loose if " " in noun}
-    tokens = mark_phrases(tokens, several)
-    worn = {stem(word) for look in story.looks.values() for trait in look.traits for word in trait.item.split()}
-    for index in range(len(tokens) - 1, -1, -1):
-        token = tokens[index]
-        forms = {token.word, token.word.removesuffix("s"), token.word.removesuffix("es"), stem(token.word)}
-        ids = tuple(who for who in kinds if forms & kinds[who][0]) or tuple(
-            who for who in kinds if forms & kinds[who][1]
-        )
-        after = tokens[index + 1 :]
-        if token.word == "one" and find("^(with|in|wear) [<article>] [COLOUR] WEAR", after):
-            ids = tuple(member.id for member in story.cast)
-        if token.word == "one" and find("the COLOUR$", tokens[:index]) and not of_kind(tokens[:index], "WEAR"):
-            ids = tuple(
-                m.id
-                for m in story.cast
-                if (coat := story.look(m.id).trait("coat")) and coat.colour == tokens[index - 1].value
-            )
-        if token.word == "character" and find("^(sheet|design|model|look)", after):
-            continue
-        if not ids or token.kind not in ("", "BEING", "WEAR") or (token.kind == "WEAR" and stem(token.word) in worn):
-            continue
-        token.ids = ids
-        lead = find(
-            "(?P<article><article>|both|<owning>|PRON) (?P<how>{COLOUR|<size>|two|other} ((?!<not_a_sort>|<preposition> |<verb> )[a-z]+(?<=[a-z])(?<!ing) )?)X$",
-            [*tokens[:index], Token("", "", "X")],
-        )
-        if lead and lead.groups["article"][0].word in ("a", "an", "some", "another"):
-            continue
-        if lead and lead.groups["article"][0].word == "my" and not any(forms & kinds[who][0] for who in ids):
-            continue
-        described = (
-            lead.groups["how"] if lead and (lead.tokens[0].kind != "PRON" or of_kind(lead.tokens, "COLOUR")) else []
-        )
-        start = index - len(described)
-        detail = find("^(with|in|wear) [<article>] [COLOUR] WEAR", after)
-        fitting = _narrowed(ids, described + (detail.tokens if detail else []), story)
-        end = index + 1 + (detail.end if detail and fitting and len(ids) > 1 else 0)
-        who = merged(tokens[start:end], "WHO")
-        who.ids = fitting or ids
-        plural = token.word == "children" or (
-            token.word != "one" and not any(token.word in own | loose for own, loose in kinds.values())
-        )
-        owns = plural and token.word.endswith("s") and bool(find("^[COLOUR] (WEAR|name)", after))
-        if len(who.ids) > 1 and (
-            not plural or (owns and not find("WEAR", [t for t in after[:2] if t.word.endswith("s")]))
-        ):
-            who.doubt = which(who.ids, story)
-        elif of_kind(described, "COLOUR") and not fitting and story.look(ids[0]).trait("coat"):
-            who.doubt = nobody(who.text, story)
-        tokens[start:end] = [who, *[Token("", "", "'s")] * owns]
-        if start < index:
-            return mark_kinds(tokens, story)
+    phrases = {noun: ("BEING", "") for own, loose in kinds.values() for noun in own | loose if " " in noun}
+    tokens = mark_phrases(tokens, phrases)
+    index = len(tokens)
+    while (index := index - 1) >= 0:
+        if ids := _candidates(tokens, index, story, kinds):
+            tokens[index].ids = ids
+            index = _mark_kind(tokens, index, story, kinds)
     for found in backwards("(the|our) WHO|WHO the WHO", tokens):
         named = of_kind(found.tokens, "WHO")
-        if len(named) == 1 or set(named[0].ids) <= set(named[1].ids):
+        if set(named[0].ids) <= set(named[-1].ids):
             who = merged(found.tokens, "WHO")
             who.ids, who.doubt = named[0].ids, named[0].doubt
             tokens[found.start : found.end] = [who]

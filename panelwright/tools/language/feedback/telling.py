@@ -78,7 +78,9 @@ def read_rewrite(clause: Clause) -> list[Change]:
 
 def read_plot(clause: Clause) -> list[Change]:
     """For words that no other reader has taken."""
-    continues = clause.topic.about in ("ending", "opening", "story") and not clause.has("PANEL|SCENE|WEAR|COLOUR")
+    # "The whole story" is marked as all of its panels.
+    whole = any("story" in token.word for token in of_kind(clause.tokens, "PANEL")) and clause.has("more|less|[a-z]+er|MOOD")
+    continues = whole or clause.topic.about in ("ending", "opening", "story") and not clause.has("PANEL|SCENE|WEAR|COLOUR")
     if continues or clause.has("<plot>") or (clause.has("<caption>") and clause.has("<rewords>")):
         if clause.has("^(<remove>|keep|leave) the \\S+$"):
             return []
@@ -102,7 +104,7 @@ def read_verdict(clause: Clause) -> list[Change]:
         and all(token.value == "all" for token in of_kind(clause.tokens, "PANEL"))
         and clause.take("<approves>")
     ):
-        clause.guessed = True
+        clause.is_strict = True
         clause.panels()
         return [Approve()]
     return []

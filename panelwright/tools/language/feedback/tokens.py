@@ -45,12 +45,18 @@ def plain(word: str) -> Token:
 def spelt(tokens: Sequence[Token], *, raw: bool = False) -> str:
     parts = (token.raw if raw else token.text for token in tokens)
     return "".join(
-        part if part.startswith(("'", ",", ".", "!", "?", ":")) else f" {part}" for part in parts if part
+        part if part.startswith(("'", "n't", ",", ".", "!", "?", ":")) else f" {part}" for part in parts if part
     ).strip()
 
 
 def merged(tokens: Sequence[Token], kind: str, value: str = "") -> Token:
     return Token(spelt(tokens, raw=True), spelt(tokens), " ".join(token.word for token in tokens), kind, value)
+
+
+def use(tokens: Sequence[Token]) -> None:
+    """Counts the tokens as understood."""
+    for token in tokens:
+        token.used = True
 
 
 def of_kind(tokens: Sequence[Token], *kinds: str) -> Tokens:

@@ -10,7 +10,10 @@ _QUOTED = re.compile(
 )
 _TEXT = r"(?:re)?capt\w+|text|words|wording|line|narration|subtitle|sentence"
 _NEW_PAGE = r"(?:insert|add|new|extra|another)\b[^:.]*\b(?:panel|page|frame)"
-_TITLE = r"(?:re)?title[ds]?|(?:call|name|rename) (?:it|this one|this|the (?:whole )?(?:story|book|storyboard|thing|comic|film))"
+_TITLE = (
+    r"(?:re)?title[ds]?"
+    r"|(?:call|name|rename) (?:it|this one|this|the (?:whole )?(?:story|book|storyboard|thing|comic|film))"
+)
 _WANTS_WORDS = re.compile(
     rf"(?i)\b(?:{_TEXT}|{_TITLE}|says?|reads?|call\w*|\w*name\w*|insert|add|new|write|under|below)\b|\d *: *$"
 )
