@@ -87,7 +87,7 @@ def read_presence(clause: Clause) -> list[Change]:
         comers = (prop,)
     else:
         return []
-    clause.allow("<somewhere>")
+    use([token for found in matches("<somewhere>", clause.tokens) for token in found.tokens])
     if not (panels := clause.panels(points_back=True, onward=bool(clause.has("from")))):
         raise Unclear(f"In which panels? They run from 1 to {clause.story.panels}.")
     return [Add(who=who, panels=panels) for who in comers]
@@ -100,8 +100,8 @@ def _is_deed(clause: Clause, found: Found) -> bool:
     if stem(deed[0].word) in map(stem, words("verb")):
         return True
     # An unknown word is taken for a verb only where grammar says so, and in panels that are named.
-    is_bare = find("(<modal>|to)$", found.tokens[: -len(deed)])
-    is_bare = is_bare or (clause.has("^(have|let|can|could) (WHO|PRON)") and not find("be", found.tokens))
+    is_let = clause.has("^(have|let|can|could) (WHO|PRON)") and not find("be", found.tokens)
+    is_bare = is_let or find("(<modal>|to)$", found.tokens[: -len(deed)])
     is_verb = (is_bare or deed[0].text.endswith("ing")) and not find("<no_action>", deed[:1])
     return bool(is_verb and clause.panels(points_back=True))
 
@@ -131,6 +131,9 @@ def read_act(clause: Clause) -> list[Change]:
         raise Unclear("What should they do or feel instead?")
     mood = cast(Mood, token.value) if (token := clause.only("MOOD")) else None
     clause.allow("<expression>")
+    # In "frowning at the book", the book does not frown.
+    if not action and (other := clause.take("MOOD (at|with|about|by|of|to see) (?P<it>WHO|PRON)")):
+        clause.tokens.remove(other.tokens[-1])
     panels, actors = clause.panels(points_back=True, onward=True), clause.who(named)
     acts = [Act(who=who, action=action, mood=mood, panels=panels) for who in actors]
     return [*_entrance(clause, actors, panels), *acts]

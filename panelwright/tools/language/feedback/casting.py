@@ -37,7 +37,11 @@ def read_rename(clause: Clause) -> list[Change]:
     named, new = of_kind(found.groups["lead"], "WHO", "PRON"), found.groups["name"]
     name = new[0].value if new[0].kind == "QUOTE" else spelt(new, raw=True)
     is_phrase = len(new) > 1 and name.islower() and new[0].word not in words("titles")
-    if not (named or clause.topic.who or of_kind(clause.old, "WHO")) or is_phrase or find("<preposition>|a|an", new[:1]):
+    if (
+        not (named or clause.topic.who or of_kind(clause.old, "WHO"))
+        or is_phrase
+        or find("<preposition>|a|an", new[:1])
+    ):
         return []
     use(found.tokens)
     return [Rename(who=_one(clause, named[:1]), name=name.title() if name.islower() else name)]
@@ -73,7 +77,7 @@ def read_replace(clause: Clause) -> list[Change]:
     if not (named or old or (clause.topic.who and not clause.topic.wear)):
         return []
     # "Pip should be a hero" is the plot.
-    is_plain = old or of_kind(head, "BEING", "WHO") or find("<exchanges>|into|become", lead) or clause.has("instead")
+    is_plain = old or of_kind(head, "BEING", "WHO") or find("<exchanges>|into|become|be", lead) or clause.has("instead")
     if not is_plain and not _is_prop(clause, named or clause.topic.who):
         return []
     use([*of_kind(lead, ""), *by])
@@ -82,7 +86,9 @@ def read_replace(clause: Clause) -> list[Change]:
         token.kind, token.doubt = "WHO", which(token.ids, clause.story) if len(token.ids) > 1 else ""
     who = clause.who(named)
     called = find("(call|name) (?P<name>\\S+)$", by)
-    text = ("" if find("^(a|an|some)|^[a-z]+s$(?<!ss)(?<!us)", by) else "a ") + spelt(by[: called.start] if called else by)
+    text = ("" if find("^(a|an|some)|^[a-z]+s$(?<!ss)(?<!us)", by) else "a ") + spelt(
+        by[: called.start] if called else by
+    )
     changes: list[Change] = [Replace(who=one, by=text, panels=clause.some_panels(onward=True)) for one in who]
     return [*changes, Rename(who=who[0], name=called.groups["name"][0].raw)] if called else changes
 

@@ -20,7 +20,7 @@ def _stranger(clause: Clause) -> Token | None:
         if token.used or token.word in words("plain") or token.kind not in ("", "BEING"):
             continue
         is_named = token.raw.istitle() and token is not clause.whole[0] and token.word not in words("command")
-        if token.kind or is_named or find("^\\S+ 's", clause.tokens[index:]):
+        if token.kind or is_named or find("^\\S+ 's(?! sake)", clause.tokens[index:]):
             return token
     return None
 
@@ -52,9 +52,8 @@ def check_leftovers(clause: Clause, changes: list[Change]) -> None:
             or (not token.kind and token.word in words("plain"))
         ):
             continue
-        weighty = token.kind or (
-            find("<weighty>|<remove>|<redo>|<size>|<verb>", [token]) and token.word not in words("plain")
-        )
+        is_deed = index > start and token.word in words("verb")
+        weighty = token.kind or is_deed or find("<weighty>|<remove>|<redo>|<size>", [token])
         if not weighty and index < start and not clause.is_strict:
             continue
         skipped += 1

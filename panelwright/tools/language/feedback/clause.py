@@ -42,11 +42,10 @@ class Clause:
         self.tokens = list(whole)
         """In a regular order: no softeners, nothing that is being replaced, and "in panel 3" last."""
         _take_out("<softener>", self.tokens)
-        if topic.subject in ("PANEL", "SCENE") and not topic.who:
-            self.tokens = [
-                plain("it") if token.value == "they" and not find("WEAR|MOOD|<verb>|[a-z]+ing", whole) else token
-                for token in self.tokens
-            ]
+        # After "her glasses" or "the last two panels", "they" are not people.
+        are_things = topic.wear or (topic.subject in ("PANEL", "SCENE") and not topic.who)
+        if are_things and not find("WEAR|MOOD|<verb>|[a-z]+ing|SIDE|give", whole):
+            self.tokens = [plain("it") if token.value == "they" else token for token in self.tokens]
         self.old = _take_out("<contrast>", self.tokens)
         """The "red" of "blue instead of red"."""
         fronted, inner = _take_out("<fronted_scope>", self.tokens), _take_out("<inner_scope>", self.tokens)
@@ -150,7 +149,11 @@ class Clause:
         """The scenes meant, if whole scenes are all that is named."""
         scope = self._scope(points_back=bool(self.has("it")))
         own = [token for token in of_kind(scope, "SCENE", "PANEL") if token.value != "place"]
-        if of_kind(own, "PANEL") or find("except|after|before|until|onwards|from SCENE on", scope):
+        if (
+            of_kind(own, "PANEL")
+            or self.has("<the_rest>")
+            or find("except|after|before|until|onwards|from SCENE on", scope)
+        ):
             return ()
         for token in own:
             token.used = True
@@ -158,6 +161,9 @@ class Clause:
 
     def panels(self, *, points_back: bool = False, onward: bool = False) -> tuple[int, ...]:
         """Empty if none is named. With `points_back`, the panels last spoken of will do."""
+        if self.topic.scope and self.take("<the_rest>"):
+            others = panels_in(self.topic.scope, self.story)
+            return tuple(number for number in self.story.numbers if number not in others)
         return panels_in(self._scope(points_back), self.story, onward=onward)
 
     def some_panels(self, *, points_back: bool = False, onward: bool = False) -> tuple[int, ...]:

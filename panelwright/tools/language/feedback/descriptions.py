@@ -22,6 +22,10 @@ def _fits(described: Tokens, story: Understand, likeness: Likeness) -> list[int]
         said = deeds - words("light_verbs")
     elif not said:
         return showing
+    # "When they are on the hill" is the whole scene, though one page names the hill.
+    scenes = tuple(n for n, place in enumerate(story.scenes, 1) if said and said <= content(place))
+    if scenes and find("is (in|on|at|by)", described):
+        return list(story.panels_in(scenes))
     scores = dict.fromkeys(story.numbers, 0.0)
     for word in said:
         told = [n for n, page in enumerate(story.pages, 1) if word in content(page.text)]
@@ -136,7 +140,10 @@ def _mark_scenes(tokens: Tokens, story: Understand) -> None:
     def scenes(span: Tokens) -> tuple[int, ...]:
         return tuple(number for number, place in enumerate(places, 1) if content(spelt(span)) <= place)
 
-    starts = {found.end: found.start for found in matches("the|that|<owning>|PRON|(?<=insteadof )an?|^an?(?= \\S+ is)", tokens)}
+    starts = {
+        found.end: found.start
+        for found in matches("the|that|<owning>|PRON|(?<=insteadof )an?|^an?(?= \\S+ is)", tokens)
+    }
     taken = {*starts, *starts.values()}
     starts |= {found.start: found.start for found in matches("<bare_place>", tokens) if found.start not in taken}
     for start, first in sorted(starts.items(), reverse=True):

@@ -118,6 +118,7 @@ def _read_body(clause: Clause) -> list[Change]:
         return []
     if not (colour := clause.only("COLOUR")):
         return []
+    clause.allow("cover|paintwork|outside")
     changes: list[Change] = []
     for who in clause.who():
         look = clause.story.look(who)

@@ -55,6 +55,8 @@ def _mark_figures(tokens: Tokens) -> None:
 
 
 def _mark_takes(tokens: Tokens, story: Understand) -> None:
+    for found in backwards("NUM or(?= NUM {more|different} <take>)", tokens):
+        del tokens[found.start : found.end]
     for found in backwards("(NUM|few) (SHOT|ANGLE) <take>", tokens):
         tokens[found.start + 1 : found.end] = found.tokens[:0:-1]
     for found in backwards("<some_takes>", tokens):
@@ -95,7 +97,9 @@ def _mark(tokens: Tokens, noun: str, kind: str, count: int) -> None:
     nth = "(?<!new )(?<!a )(?<!an )(?<!extra )[the] [very] NTH"
     for found in backwards(f"{nth}(?: (?:,|and|, and|to|through) {nth})* {noun}", tokens):
         _put(tokens, found, kind, _values(found.tokens, count))
-    for found in backwards(f"[the] (opening|end|ending) {noun}(?! NUM)", tokens):
+    for found in backwards(
+        f"(?<!new )(?<!an )(?<!extra )(?<!another )[the] (opening|end|ending) {noun}(?! NUM)", tokens
+    ):
         if kind == "PANEL" or find("opening", found.tokens):
             _put(tokens, found, kind, (1,) if find("opening", found.tokens) else (count,))
     for found in backwards(f"{noun} NUM(?: [,] [and] NUM)+", tokens):

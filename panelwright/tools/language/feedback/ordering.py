@@ -49,14 +49,14 @@ def read_insert(clause: Clause) -> list[Change]:
         )
     if (
         not position
-        and clause.has("(after|before) (it|that)|between (PRON|those)|in between")
+        and clause.has("(after|before) (it|that)|between (PRON|those|it)|in between")
         and (panels := clause.panels(points_back=True))
     ):
         position = (
             min(panels) - 1 if clause.has("before") else min(panels) if clause.has("between") else max(panels),
             [],
         )
-        clause.take("(after|before) (it|that)|between (?P<them>PRON|those)|in between")
+        clause.take("(after|before) (it|that)|between (?P<them>PRON|those|it)|in between")
     position = position or _position(clause, clause.topic.scope)
     if not position:
         raise Unclear("Where should the new panel go? Say after which panel, or at the start or the end.")
@@ -176,7 +176,7 @@ def read_delete(clause: Clause) -> list[Change]:
         return []
     if not clause.has("PANEL|SCENE") and (clause.topic.wear or not clause.topic.scope):
         return []
-    if not clause.has("PANEL|SCENE") and clause.topic.who and clause.topic.subject != "PANEL":
+    if not clause.has("PANEL|SCENE") and clause.topic.subject not in ("PANEL", "SCENE") and not clause.has("panel|one"):
         raise Unclear("Do you want the whole panel deleted, or only something in it taken out?")
     clause.take("<deletes>")
     clause.is_strict = True

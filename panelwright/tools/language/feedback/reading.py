@@ -23,15 +23,21 @@ _CLOSING = ("delete", "lock", "caption", "reorder", "insert", "choose", "rewrite
 
 def _topic(clause: Clause, changes: list[Change], *, ends_sentence: bool) -> Topic:
     old, tokens = clause.topic, list(clause.regular)
-    subject = find("WHO(?= 's {COLOUR} WEAR)", tokens) or find("WHO( (and|,) WHO)*", tokens)
-    pronouns, wear = of_kind(tokens, "PRON"), of_kind(tokens, "WEAR")
-    who = of_kind(subject.tokens, "WHO") if subject else [] if old.who else pronouns
+    # In "her scarf is as yellow as the bee", the talk is of her and the scarf.
+    subject = find("WHO(?= 's {COLOUR} WEAR)|^PRON(?= {COLOUR} WEAR)", tokens) or find("WHO( (and|,) WHO)*", tokens)
+    pronouns = of_kind(tokens, "PRON")
+    who = of_kind(subject.tokens, "WHO", "PRON") if subject else [] if old.who else pronouns
+    wear = of_kind(tokens[: like.start] if (like := find("(look|is) ... (like|as|with)", tokens)) else tokens, "WEAR")
     scope = tokens if find("<sets_scope>", tokens) else []
     topic = replace(
         old,
         who=who or (old.who if pronouns or not scope else []),
         wear=wear or ([] if scope or who else old.wear),
-        subject=next((token.kind for token in of_kind(tokens, "WHO", "WEAR", "PANEL", "SCENE")), old.subject),
+        subject=it.tokens[-1].kind
+        if (it := find("WHO|WEAR|(?<!in )(?<!from )(PANEL|SCENE)", tokens))
+        else ""
+        if scope
+        else old.subject,
         about=about(tokens) or ("" if scope or wear else old.about),
         holds=old.holds and not (changes and ends_sentence),
     )
@@ -59,7 +65,7 @@ def _borrowed(piece: Piece, before: Clause | None) -> Tokens | None:
     """In "give Eli a crown and Tom a cap", the second piece borrows its verb from the first."""
     if not before or piece.joint not in ("and", ",") or find("<command>|<modal>|<states>|<wishes>", piece.tokens):
         return None
-    if piece.joint == "," and not any(token.kind for token in piece.tokens):
+    if stance.narrates(piece.tokens) or (piece.joint == "," and not any(token.kind for token in piece.tokens)):
         return None
     verb = [plain(found.tokens[0].word)] if (found := before.has("<command>|wear")) else []
     if find("WHO|PRON", piece.tokens) or before.has("<remove>"):
@@ -75,8 +81,9 @@ def _request(clause: Clause, piece: Piece, following: Piece | None, likeness: Li
         return []
     try:
         found = read_clause(clause)
-    except Unread:
-        if is_preamble:
+    except Unclear as unclear:
+        is_reason = following and following.joint == "so" and find("^<command>", following.tokens)
+        if (is_preamble and isinstance(unclear, Unread)) or (is_reason and not clause.has("^<command>")):
             return []
         raise
     if found or is_preamble or not stance.demands(clause, piece.joint, borrowed=borrowed):
@@ -86,14 +93,24 @@ def _request(clause: Clause, piece: Piece, following: Piece | None, likeness: Li
     raise unread_error(clause)
 
 
+def _is_apart(clause: Clause, changes: list[Change]) -> bool:
+    """Whether a remark is about something that none of the changes could mend."""
+    if not all(change.op in ("dress", "rename", "replace", "redesign") for change in changes):
+        return False
+    subject = clause.has("^WHO(?= (?:is|look))")
+    others = {getattr(change, "who", "") for change in changes}.isdisjoint(one for t in clause.tokens for one in t.ids)
+    return bool((subject and others) or clause.has("^the (ending|beginning|opening) is"))
+
+
 def _implied(remarks: list[Remark], changes: list[Change], likeness: Likeness) -> list[Change]:
-    """Beside a request a complaint is its reason, unless it is added on with "and" or "but"."""
+    """Beside a request a complaint is its reason, unless it is added on with "and" or is about something else."""
     asked = any(change.op != "approve" for change in changes)
     implied: list[Change] = []
     doubts: list[Clause] = []
     for clause, joint in remarks:
-        is_specific = any(token.kind for token in clause.tokens)
-        if asked and not (joint in ("and", "but") and is_specific and clause.has("<bad>|too|missing")):
+        is_specific = any(token.kind not in ("", "BEING", "PRON") for token in clause.tokens)
+        stands_alone = (joint in ("and", "but") and is_specific) or (joint == "." and _is_apart(clause, changes))
+        if asked and not (stands_alone and clause.has("<bad>|too|missing")):
             continue
         found = implying.read_complaint(clause)
         if not found and not asked and clause.has("<forbids>"):
@@ -131,7 +148,7 @@ def read(tokens: Tokens, story: Understand, likeness: Likeness) -> list[Change]:
         found: list[Change] = []
         if last and last.op == "insert" and not last.text and piece.joint in (".", ",") and clause.has("<a_page>"):
             changes[-1] = last.but(text=page_text(piece.tokens))
-        elif stance.is_remark(clause, piece.joint, follows_a_request=bool(changes)):
+        elif stance.is_remark(clause, piece.joint, following, follows_a_request=bool(changes)):
             remarks.append((clause, piece.joint))
         elif stance.forbids(clause):
             remarks.append((clause, "because"))

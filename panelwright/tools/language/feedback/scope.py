@@ -14,7 +14,7 @@ def _stretch(found: Found, story: Understand, so_far: set[int], *, onward: bool)
     token, every = found.groups["it"][0], story.numbers
     own, said = panels_of(token, story), {one.word for one in found.groups["lead"]}
     low, high = min(own, default=1), max(own, default=1)
-    if "after" in said:
+    if said & {"after", "once"}:
         # "After she falls" takes in the fall, and "after panel 3" does not take in panel 3.
         return every[high - (token.value == "described") :]
     if "before" in said:

@@ -100,6 +100,8 @@ def _verbs() -> dict[str, str]:
 
 
 def tokenise(text: str, story: Understand, embedder: str) -> Tokens:
+    if re.search(r"(?m)(?:^|: )\(?1[.)] ", text):
+        text = re.sub(r"(?<!panel )(?<!page )(?<!frame )(?<!scene )(?<!shot )(?<!\S)\(?\d[.)] ", ". ", text)
     for wrong, right in _TIDYING.items():
         text = re.sub(wrong, right, text)
     names = set(re.findall(r"[^\W\d_]+", " ".join(f"{m.name} {m.category}" for m in story.members.values()).lower()))

@@ -36,17 +36,27 @@ def _cut(own: Tokens, rest: Tokens) -> tuple[str, int] | None:
         return ("and", fresh.end - 1) if fresh else None
     if _holds(own, rest):
         return None
+    if find("^[,] with (WHO|PRON) (on|to) SIDE", rest) and find("SIDE", own):
+        return "and", 1 + (word == ",")
     if word in _PAUSES:
         return ",", 1
     if word in ("and", "then", "also", "plus"):
         return "and", 1
     if word in ("but", "so"):
         return word, 1
-    if word == "like" and find("(COLOUR|WEAR)$", own) and find("^like (a|an|my|our|real|it|PRON|in|on)", rest):
+    if word == "like" and find("(COLOUR|WEAR)$", own) and find("^like (a|an|my|our|real|it|PRON|WHO|in|on)", rest):
         return "because", 1
     if own and (reason := find("^<reason>", rest)) and (word not in ("to", "for") or any(token.kind for token in own)):
         return "because", reason.end
+    # With no punctuation at all, a new request is known by how it starts.
+    own = own[: soft.start] if (soft := find("{<softener>} <softener>$", own)) else own
     if own and find("^<command>", rest) and rest[0].text.lower() == rest[0].word and not find("<governs>$", own):
+        return "", 0
+    if (
+        find("^<polite_start>", rest)
+        and find("\\S+ (<states>|<command>|<modal>) \\S+", own)
+        and not find("if$|that$", own)
+    ):
         return "", 0
     if own and find("^<new_subject>", rest) and find("<complete>$", own):
         return "", 0

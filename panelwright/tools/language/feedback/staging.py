@@ -44,7 +44,9 @@ def _placing(clause: Clause) -> Found | None:
     # A word that no list holds is a place if something is set in it, or if it stands for a scene's place.
     lead = found.groups["lead"]
     is_set_in = find("(PANEL|SCENE) ... (in|on|at|inside)$", lead) and not find("mood|way|hurry|circle|row", where)
-    stands_for = find("change SCENE", lead) or any(token.value == "described" for token in of_kind(lead + clause.old, "SCENE"))
+    stands_for = find("change SCENE", lead) or any(
+        token.value == "described" for token in of_kind(lead + clause.old, "SCENE")
+    )
     is_plain = sure or (is_set_in and not clause.has("<redo>")) or (stands_for and find("^(a|an)", where))
     return found if is_plain and find("^<article>", where) else None
 
@@ -70,7 +72,7 @@ def read_place(clause: Clause) -> list[Change]:
 
 def _styling(clause: Clause) -> Found | None:
     found = clause.has("style of (?P<style>\\S+( <style_word>)*)")
-    found = found or clause.has("(?P<style>{<style_word>|style} STYLE( [and] <style_word>)*( style| look)?)")
+    found = found or clause.has("(?P<style>{<style_word>|style} STYLE( [and|on|with] <style_word>)*( style| look)?)")
     if found or clause.has("WHO|PRON|WEAR"):
         return found
     for source in ("<a_style> style", "<restyles> [<article>] <a_style>", "<a_style> (for|as) the [art] style"):

@@ -3,16 +3,24 @@
 from panelwright.tools.language.feedback.clause import Clause
 from panelwright.tools.language.feedback.english import words
 from panelwright.tools.language.feedback.splitting import Piece
-from panelwright.tools.language.feedback.tokens import find, of_kind
+from panelwright.tools.language.feedback.tokens import Tokens, find, of_kind
 
 
-def _narrates(clause: Clause) -> bool:
+def narrates(tokens: Tokens) -> bool:
     """Whether a subject is followed by a verb such as "hides" or "looked"."""
-    verb = found.tokens[-1] if (found := clause.has("<subject_and_verb>")) else None
+    verb = found.tokens[-1] if (found := find("<subject_and_verb>", tokens)) else None
     return bool(verb and verb.text.endswith(("s", "ed")) and verb.word not in words("directs"))
 
 
-def is_remark(clause: Clause, joint: str, *, follows_a_request: bool) -> bool:
+def is_remark(clause: Clause, joint: str, following: Piece | None, *, follows_a_request: bool) -> bool:
+    # In "ours wear red, so Pat's should be red", what comes before "so" is the reason.
+    concludes = (
+        following
+        and following.joint == "so"
+        and find("^<command>|should|must|let|can (you|we)|please", following.tokens)
+    )
+    if concludes and not clause.has("<command> (WHO|PANEL|SCENE|PRON|it|the)|^<command>|<wishes>|QUOTE"):
+        return True
     if clause.has("<as_good_as_a_request>"):
         return False
     # "Give her a coat, she must be cold" holds one request.
@@ -23,7 +31,9 @@ def is_remark(clause: Clause, joint: str, *, follows_a_request: bool) -> bool:
         return False
     if joint == "so" and clause.has("^(that|it|PRON|we|you|WHO|the|people)") and not clause.has("should|need|want"):
         return True
-    return bool(clause.has("<asks>") or ((clause.has("<states>") or _narrates(clause)) and not clause.has("<wishes>")))
+    return bool(
+        clause.has("<asks>") or ((clause.has("<states>") or narrates(clause.tokens)) and not clause.has("<wishes>"))
+    )
 
 
 def forbids(clause: Clause) -> bool:
@@ -35,7 +45,9 @@ def leads_up(clause: Clause, following: Piece | None) -> bool:
     """Whether a clause may only be paving the way for the next, as "the penguin must be freezing" does."""
     if not following:
         return False
-    if clause.has("<announces>") or (clause.has("<modal>|<states>|^i") and not clause.has("^<command>|<insists>")):
+    if clause.has("<announces>|^(i|we) do not (want|like)") or (
+        clause.has("<modal>|<states>|^i") and not clause.has("^<command>|<insists>")
+    ):
         return True
     # In "panel 3 should be more dramatic, shoot it from below" the second part says how.
     things = {token.word for token in of_kind(clause.tokens, "WEAR")}

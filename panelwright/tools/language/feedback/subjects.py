@@ -116,10 +116,21 @@ def _mark_kind(tokens: Tokens, index: int, story: Understand, kinds: Kinds) -> i
     """Marks the phrase around the word at `index`, and returns where it starts."""
     token, after = tokens[index], tokens[index + 1 :]
     lead = find("<before_a_kind>", [*tokens[:index], plain("X")])
-    if lead and lead.tokens[0].word in ("a", "an", "some", "another"):
+    is_new = lead and lead.tokens[0].word in ("a", "an", "some", "another")
+    # "There is a kite" and "a kite is dull" speak of the one in the story.
+    is_present = lead and (
+        find("(there is|is there)$", tokens[: lead.start]) or (not lead.start and find("^is", after))
+    )
+    if is_new and not is_present:
         return index
     described = lead.groups["how"] if lead and (lead.tokens[0].kind != "PRON" or find("COLOUR", lead.tokens)) else []
     detail = found.tokens if (found := find("<wearing>", after)) else []
+    # "Both monkeys in yellow vests" says what they are to wear, and not which they are.
+    detail = (
+        []
+        if token.word.endswith(("s", "children")) and token.word not in {w for own, _ in kinds.values() for w in own}
+        else detail
+    )
     fitting = _narrowed(token.ids, described + detail, story)
     start, end = index - len(described), index + 1 + (len(detail) if fitting and len(token.ids) > 1 else 0)
     who = merged(tokens[start:end], "WHO")

@@ -79,10 +79,14 @@ def read_rewrite(clause: Clause) -> list[Change]:
 def read_plot(clause: Clause) -> list[Change]:
     """For words that no other reader has taken."""
     # "The whole story" is marked as all of its panels.
-    whole = any("story" in token.word for token in of_kind(clause.tokens, "PANEL")) and clause.has("more|less|[a-z]+er|MOOD")
-    continues = whole or clause.topic.about in ("ending", "opening", "story") and not clause.has("PANEL|SCENE|WEAR|COLOUR")
+    whole = any("story" in token.word for token in of_kind(clause.tokens, "PANEL")) and clause.has(
+        "more|less|[a-z]+er|MOOD"
+    )
+    continues = whole or (
+        clause.topic.about in ("ending", "opening", "story") and not clause.has("PANEL|SCENE|WEAR|COLOUR")
+    )
     if continues or clause.has("<plot>") or (clause.has("<caption>") and clause.has("<rewords>")):
-        if clause.has("^(<remove>|keep|leave) the \\S+$"):
+        if clause.has("^(<remove>|keep|leave) (<article> \\S+|it|that)$|^<remove> the (text|words|caption)"):
             return []
         return _rewrite(clause)
     return []
