@@ -55,10 +55,10 @@ def _fields(change: Fields, story: Understand) -> Fields:
 
 
 def _holds(answer: str | None, keys: str | None) -> bool:
-    return all(
-        key in (answer or "").lower() or set(stems(key)) <= set(stems(answer or ""))
-        for key in (keys or "").lower().split()
-    )
+    if keys is None:
+        return answer is None
+    words = (answer or "").lower()
+    return all(key in words or set(stems(key)) <= set(stems(words)) for key in keys.lower().split())
 
 
 def _same(found: Fields, meant: Fields) -> bool:

@@ -61,7 +61,7 @@ def read_by_likeness(clause: Clause, likeness: Likeness) -> list[Change]:
     kinds = [token.kind for token in clause.tokens if token.kind]
     if (
         kinds not in ([], ["PANEL"], ["WHO"], ["WHO", "PANEL"], ["PANEL", "WHO"])
-        or clause.has("not|no|never|something|anything")
+        or clause.has("<too_vague>")
         or any(t.value == "all" for t in of_kind(clause.tokens, "PANEL"))
     ):
         return []
