@@ -1,8 +1,10 @@
 """Masks are boolean arrays the size of their picture."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageFilter
 from scipy import ndimage
 
 from panelwright.values import Box
@@ -29,8 +31,59 @@ def shrink(mask: Mask, pixels: float) -> Mask:
 
 def feather(mask: Mask, pixels: float) -> Image.Image:
     """Opaque on the mask, and falling to exactly nothing `pixels` beyond it."""
-    opacity = (1 - ndimage.distance_transform_edt(~mask) / pixels).clip(0, 1)
+    opacity = (1 - ndimage.distance_transform_edt(~mask) / pixels).clip(0, 1) * mask.any()
     return Image.fromarray((opacity * 255).round().astype(np.uint8))
+
+
+def union(masks: Iterable[Mask], size: tuple[int, int]) -> Mask:
+    return np.asarray(np.any([np.zeros(size[::-1], bool), *masks], axis=0))
+
+
+def as_picture(mask: Mask) -> Image.Image:
+    return Image.fromarray(mask).convert("L")
+
+
+def from_picture(picture: Image.Image) -> Mask:
+    return np.asarray(picture.convert("L")) > 127
+
+
+def from_box(box: Box, size: tuple[int, int]) -> Mask:
+    left, top, right, bottom = box.pixels(size)
+    mask = np.zeros(size[::-1], bool)
+    mask[top:bottom, left:right] = True
+    return mask
+
+
+def touching(mask: Mask, seeds: Mask) -> Mask:
+    """The connected parts of `mask` that hold a seed."""
+    return np.asarray(ndimage.binary_propagation(seeds & mask, mask=mask))
+
+
+def fill(picture: Image.Image, hole: Mask, sideways: float = 4) -> Image.Image:
+    """Draws the surroundings across a hole, mostly sideways, as horizons and floors run."""
+    if hole.all() or not hole.any():
+        return picture
+    nearest = ndimage.distance_transform_edt(hole, (sideways, 1), return_distances=False, return_indices=True)
+    spread = Image.fromarray(np.asarray(picture)[tuple(nearest)]).filter(ImageFilter.GaussianBlur(picture.width / 200))
+    return Image.composite(spread, picture, as_picture(hole))
+
+
+def sharpened(picture: Image.Image, mask: Mask, backdrop: Image.Image | None = None) -> Mask:
+    """A finder's edge is rough. Where the backdrop is known, or plain, the colours say exactly where a figure ends."""
+    pixels, near = np.asarray(picture, np.float32), grow(mask, picture.width / 64)
+    if not (ring := grow(near, picture.width / 32) & ~near).any():
+        return mask
+    apart = np.abs(pixels - (np.asarray(backdrop) if backdrop else np.median(pixels[ring], axis=0))).max(2)
+    inside = shrink(mask, picture.width / 256)
+    return (
+        touching(near & (apart > 24) | inside, inside) if np.percentile(apart[ring], 80) < 8 and inside.any() else mask
+    )
+
+
+def matte(mask: Mask, inset: float = 0.55) -> Image.Image:
+    """A smooth opacity for cutting a figure out. By default it drops the outermost pixels, which are half backdrop."""
+    blurred = ndimage.gaussian_filter(mask.astype(np.float32), 1.1)
+    return Image.fromarray(((blurred - inset) / 0.4 * 255).clip(0, 255).astype(np.uint8))
 
 
 def square_around(mask: Mask, fill: float) -> tuple[int, int, int, int]:
