@@ -16,7 +16,7 @@ from PIL import Image
 from benchmarks import judge
 from panelwright.configs.profile import read_setup
 from panelwright.tools.bench import Bench
-from panelwright.tools.briefs import Figure, Prompt, Staging, Target, Token
+from panelwright.tools.briefs import Figure, Prompt, Staging, Target, Token, View
 from panelwright.tools.diffusion.concepts import learn_concept
 from panelwright.tools.diffusion.merge import merge_panels
 from panelwright.tools.diffusion.painter import painting
@@ -114,7 +114,7 @@ def alone(bench: Bench, one: Case, token: Token, name: str, scores: Scores) -> l
     return pictures
 
 
-def merged(bench: Bench, one: Case, token: Token, name: str, scores: Scores) -> list[Image.Image]:
+def merged(bench: Bench, one: Case, token: Token, at: float, name: str, scores: Scores) -> list[Image.Image]:
     rng = random.Random(one.seed)
     kind = rng.choice(list(world.OUTDOORS))
     place = world.OUTDOORS[kind].words[0]
@@ -129,16 +129,8 @@ def merged(bench: Bench, one: Case, token: Token, name: str, scores: Scores) -> 
             seed=derive_seed(one.seed, pose),
         )
         scene = Prompt(text=f"{place}, {bench.profile.diffusion.style}")
-        panels.append(
-            Staging(
-                plate=bench.keep_picture(plate),
-                scene=scene,
-                relight=False,
-                shot="medium",
-                figures=(figure,),
-                seed=figure.seed,
-            )
-        )
+        view = View(plate=bench.keep_picture(plate), shot="medium", seed=figure.seed)
+        panels.append(Staging(view=view, scene=scene, relight=False, figures=(figure,), merge_at=at))
     drawn = merge_panels(bench, MergePanels(panels=tuple(panels), size=(256, 256))).panels
     for pose, panel in zip(POSES, drawn, strict=True):
         _note(scores, name, one, pose, judge.read(bench.picture(panel.file), panel.boxes["own"].pixels((256, 256))))
@@ -150,8 +142,7 @@ def score(bench: Bench, one: Case, method: Method, merge_points: list[float], sc
     token = Token(mark=MARK, file=learn_concept(bench, request_for(bench, one, method)).file)
     pictures = [one.picture, *alone(bench, one, token, method, scores)]
     for at in merge_points:
-        profile = bench.profile.but(merge=bench.profile.merge.but(at=at), methods={})
-        pictures += merged(Bench(profile, bench.models, bench.files), one, token, f"{method}, merged at {at}", scores)
+        pictures += merged(bench, one, token, at, f"{method}, merged at {at}", scores)
     return Image.fromarray(np.hstack([np.asarray(picture.resize((128, 128))) for picture in pictures]))
 
 

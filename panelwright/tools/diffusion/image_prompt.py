@@ -93,15 +93,14 @@ def embed(bench: Bench, pictures: Sequence[Image.Image]) -> Tensor:
     """The tokens of all the pictures, and then those of as many blank ones, which guidance pushes away from."""
     settings, model = _settings(bench), backbone(bench)
     _keys_and_values(bench, model)
-    encoder: _Encoder = bench.models.get(settings.model, _Encoder, settings, model.device, model.dtype)
-    return encoder.tokens(pictures)
+    return bench.models.get(settings.model, _Encoder, settings, model.device, model.dtype).tokens(pictures)
 
 
 def _hooks(layer: Any, key: Tensor, value: Tensor, prompts: list[Shown], scale: float) -> Iterator[Any]:
     asked: dict[str, Tensor] = {}
 
     def heads(states: Tensor) -> Tensor:
-        return states.unflatten(1, (layer.heads, -1)).transpose(0, 1)[None]
+        return states.reshape(len(states), layer.heads, -1).transpose(0, 1)[None]
 
     def add(module: nn.Module, inputs: tuple[Tensor]) -> Tensor:
         states = inputs[0].clone()

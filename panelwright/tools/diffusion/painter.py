@@ -20,11 +20,6 @@ from panelwright.tools.diffusion.schedule import Level
 Parts = list[str | list[Tensor]]
 
 
-def with_token(text: str, mark: str, vectors: list[Tensor]) -> Parts:
-    before, found, after = text.partition(mark)
-    return [before, vectors, after] if found else [text]
-
-
 def with_concepts(text: str, concepts: dict[str, Concept]) -> Parts:
     """Puts each concept's token, or else its words, wherever its mark is."""
     for mark, concept in concepts.items():
