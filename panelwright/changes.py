@@ -34,6 +34,8 @@ class Operation(Value):
         def plain(value: object) -> str:
             if isinstance(value, tuple):
                 return ",".join(map(plain, value))
+            if isinstance(value, Trait) and not value.item:
+                return f"{value} {value.part}"
             return value.name if isinstance(value, Path) else str(value)
 
         given = [

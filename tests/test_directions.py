@@ -122,7 +122,7 @@ def test_captions_follow_a_replacement(text, reworded):
 @pytest.mark.parametrize(
     ("description", "words", "remove", "reworded"),
     [
-        ("A shy girl wearing a red striped dress", "purple dress", False, "A shy girl, with a purple striped dress"),
+        ("A shy girl wearing a red striped dress", "purple dress", False, "A shy girl with a purple striped dress"),
         ("A girl with a blue hat and pigtails.", "hat", True, "A girl with pigtails"),
         ("A small, brown hamster", "white", False, "A small, white hamster"),
     ],

@@ -133,5 +133,7 @@ def extent(traits: tuple[Trait, ...], new: Sheet, old: Sheet) -> dict[str, objec
     return {
         "parts": () if any(trait.part in ALL_OVER for trait in traits) else tuple(dict.fromkeys(words)),
         "whole": not traits,
+        "described": not (old.supplied and traits),
+        "adds": not recoloured and all(new.look and new.look.trait(trait.part) for trait in traits),
         "reshapes": not traits or (not recoloured if old.supplied else outlines[0] != outlines[1]),
     }

@@ -80,9 +80,9 @@ class Prompts:
         return self._prompt(self._place(plate, panel.light), plate)
 
     def thing(self, panel: Panel, words: str) -> Prompt:
-        """The user's own words, in the panel's place and style but under no concept."""
+        """The user's own words, in the panel's style but under no concept."""
         plate = self._story.plate(panel).but(concept=None)
-        return self._prompt(_join(words, self._place(plate, panel.light)), plate)
+        return self._prompt(_join(words, self._profile.diffusion.backdrop), plate)
 
     def relit(self, panel: Panel) -> bool:
         plate = self._story.plate(panel)

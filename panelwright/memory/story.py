@@ -15,6 +15,8 @@ from panelwright.values import Fault, File, Light, Trait, Value, Wording
 
 Status = Literal["running", "waiting", "done", "failed", "cancelled"]
 Gate = Literal["plan", "sheets"]
+PLACE = ""
+"""Stands for a panel's place in a list of its subjects."""
 
 
 class Brief(Value):
@@ -63,7 +65,7 @@ class Loop(Value):
         if panel.locked or (self.scope is not None and panel.id not in self.scope):
             return []
         subjects = self.scope and self.scope[panel.id]
-        return [finding for finding in panel.findings if not subjects or finding.subject in subjects]
+        return [finding for finding in panel.findings if not subjects or (finding.subject or PLACE) in subjects]
 
 
 class Story(Value):

@@ -81,6 +81,10 @@ class GridEdit(Value):
     """Whether to take all of the new figure, and not only what came out plainly different."""
     parts: tuple[str, ...] = ()
     """Words for what is to change. Nothing else is then redrawn."""
+    described: bool = True
+    """Whether the prompt gives the whole look. If not, whatever lies around a part would be invented anew."""
+    adds: bool = False
+    """Whether the parts are new, and so have no colours of their own to be found by."""
     reshapes: bool = True
     """Whether the outline may change. A new colour leaves it exactly as it is."""
     strength: float

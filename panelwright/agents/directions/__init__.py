@@ -7,7 +7,7 @@ from panelwright.agents.directions import figures, looks, pages, places, shots
 from panelwright.agents.directions.desk import Desk, carry_out
 from panelwright.changes import Change
 from panelwright.memory.panels import Panel
-from panelwright.memory.story import Loop, Story
+from panelwright.memory.story import PLACE, Loop, Story
 
 __all__ = ["direct", "figures", "looks", "pages", "places", "shots"]
 
@@ -23,9 +23,9 @@ def _turn(change: Change, everything: Sequence[Change]) -> int:
 
 def _touched(before: Panel | None, after: Panel) -> tuple[str, ...] | None:
     """Whose pixels are about to change: everyone's if none is named, and nobody's if None."""
-    if before is None or after.image != before.image or after.owed:
+    if before is None or after.image != before.image or "restyle" in after.owed:
         return ()
-    return tuple(a.subject for a in after.appearances if a.pending) or None
+    return (*(a.subject for a in after.appearances if a.pending), *[PLACE] * bool(after.owed)) or None
 
 
 def _loop(before: Story, after: Story) -> Loop:

@@ -10,7 +10,10 @@ from panelwright.memory.panels import Appearance, Panel
 from panelwright.memory.sheets import Reference, Sheet
 from panelwright.memory.story import Story
 from panelwright.tools.language import looks, rewording
-from panelwright.values import File, Look, Trait
+from panelwright.values import File, Look, Part, Trait
+
+PLAIN: dict[Part, str] = {"top": "shirt", "bottom": "pants"}
+"""What to call a garment that is known only by its colour."""
 
 
 def _owing(panel: Panel, old: Appearance, new: Sheet, traits: tuple[Trait, ...], mask: File | None) -> Appearance:
@@ -102,6 +105,8 @@ def _dress(change: changes.Dress, desk: Desk) -> str:
     def make(old: Sheet) -> Sheet | None:
         before = old.look or Look(noun=old.category)
         look = before.shedding(trait) if change.remove else before.wearing(trait)
+        if (worn := look.trait(trait.part)) and not worn.item and trait.part in PLAIN:
+            look = look.wearing(Trait(part=trait.part, item=PLAIN[trait.part]))
         # The user's own picture may show what its words do not.
         if set(look.traits) == set(before.traits) and not (old.supplied and change.remove):
             return None

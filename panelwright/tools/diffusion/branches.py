@@ -56,12 +56,6 @@ class Cutout:
         return replace(self, picture=ImageOps.mirror(self.picture)) if outwards else self
 
 
-def lifted(picture: Image.Image, mask: Mask) -> Image.Image:
-    cutout = picture.copy()
-    cutout.putalpha(masks.matte(mask))
-    return cutout.crop(masks.bounds(mask).pixels(picture.size))
-
-
 def _cut(bench: Bench, picture: Image.Image, branch: Branch) -> Cutout:
     """Make-A-Storyboard, eq. 6: the mask covers the subject and its object."""
     figure = branch.figure
@@ -69,7 +63,7 @@ def _cut(bench: Bench, picture: Image.Image, branch: Branch) -> Cutout:
     mask: Mask = masks.sharpened(picture, subject.with_held) if subject else np.ones(picture.size[::-1], bool)
     # Only a posed figure has gaps to see through; in a prop, a hole is a pale part that the finder missed.
     mask = ndimage.binary_fill_holes(mask) if figure.still else mask
-    box, cutout = masks.bounds(mask), lifted(picture, mask)
+    box, cutout = masks.bounds(mask), masks.lifted(picture, mask)
     height = figure.height * (1 if branch.close else min(1.1, (box.bottom - box.top) / USUAL_HEIGHT))
     extent = layout.Extent(height * cutout.width / cutout.height, height, figure.floats, box.bottom > 0.985)
     return Cutout(cutout, extent, subject.score / (1 + 2 * len(strangers)) if subject else -1)

@@ -71,6 +71,16 @@ def _prepare(bench: Bench, frame: Frame, grows: bool) -> _Work | None:
     return _Work(frame, cell, cell.alone(exact), masks.grow(figure, ROOM * size * grows), others, figure)
 
 
+def _around(work: _Work, blob: Mask, request: GridEdit) -> Mask:
+    figure, size = work.free if work.figure is None else work.figure, work.cell.size
+    part = blob if request.adds and not request.described else snapped(work.start, blob, figure)
+    if not request.reshapes:
+        return masks.grow(part, size / 128)
+    if request.described:
+        return masks.grow(part, BEYOND * size)
+    return masks.grow(part, size / 128) | masks.grow(part, 2 * BEYOND * size) & ~figure
+
+
 def _attend(bench: Bench, request: GridEdit, works: list[_Work]) -> None:
     """Finds the parts that are to change, and frees only those: the face and the pose then cannot drift."""
     by_attention = bench.profile.grid.masks == "attention"
@@ -82,10 +92,7 @@ def _attend(bench: Bench, request: GridEdit, works: list[_Work]) -> None:
     blobs = [attended(bench, latents, opening, word, request.seed) for word in words]
     for work, *own in zip(works, *blobs, strict=True):
         work.parts = masks.union(own, work.start.size) & work.free
-        work.free &= masks.grow(
-            snapped(work.start, work.parts, work.free if work.figure is None else work.figure),
-            work.cell.size * (BEYOND if request.reshapes else 1 / 128),
-        )
+        work.free &= _around(work, work.parts, request)
 
 
 def _differences(before: Image.Image, after: Image.Image, near: Mask | None) -> Mask:
@@ -135,7 +142,9 @@ def _finish(bench: Bench, painter: Painter, request: GridEdit, work: _Work, edit
         before, after = (_on_magenta(*pair) for pair in ((work.start, work.figure), (edited, new)))
         different = _differences(before, after, work.parts)
         changed &= different | masks.grow(different, FRINGE * cell.size) & ~new & request.reshapes
-    changed &= ~masks.grow(work.others, 1) & (request.reshapes | masks.grow(work.free, 1))
+    changed &= ~masks.grow(work.others, 1)
+    # Latent cells are coarser than the mask, and what spills over is kept only where words have held it to the look.
+    changed &= masks.grow(work.free, 1) | (request.reshapes and request.described)
     if not changed.any():
         return unchanged
     if request.reshapes:

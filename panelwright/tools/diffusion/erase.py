@@ -1,6 +1,6 @@
 """Takes things out of a picture, and draws inside the user's own mask."""
 
-from PIL import Image
+from PIL import Image, ImageOps
 
 from panelwright.tools.bench import Bench
 from panelwright.tools.briefs import Behind, Prompt
@@ -8,7 +8,7 @@ from panelwright.tools.diffusion.edit_cell import Cell
 from panelwright.tools.diffusion.grid import denoise_in_grids, latent_masks
 from panelwright.tools.diffusion.painter import Painter, painting
 from panelwright.tools.requests import Erase, Patched, Retouch
-from panelwright.tools.vision import masks
+from panelwright.tools.vision import masks, paper
 from panelwright.tools.vision.locate import match
 from panelwright.tools.vision.masks import Mask
 
@@ -44,9 +44,11 @@ def without(
     bench: Bench, painter: Painter, picture: Image.Image, figure: Mask, others: Mask, behind: Behind, seed: int
 ) -> tuple[Image.Image, Image.Image]:
     """The picture without a figure, and the mask outside which it is as it was."""
-    cell = Cell.around(picture, figure, bench.profile.diffusion.size, 0.6)
+    cell = Cell.around(picture, figure, bench.profile.diffusion.size, 0.5)
     staying = cell.crop_mask(others)
-    hole = masks.grow(cell.crop_mask(figure), FRINGE * cell.size) & ~staying
+    # A known backdrop can also replace the seam and the shadow that the merge left around the figure.
+    reach = min(picture.size) / 16 if behind.backdrop else 0
+    hole = masks.grow(cell.crop_mask(masks.grow(figure, reach)), FRINGE * cell.size) & ~masks.grow(staying, 1)
     return cell.paste(uncover(bench, painter, cell, hole, staying, behind, seed), hole)
 
 
@@ -63,6 +65,18 @@ def erase_figure(bench: Bench, request: Erase) -> Patched:
     return Patched(file=bench.keep_picture(erased), mask=bench.keep_picture(opacity))
 
 
+def _fitted(painter: Painter, prompt: Prompt, place: Image.Image, hole: Mask, seed: int) -> Image.Image:
+    """The thing drawn alone, cut from its paper and set in the hole. Drawn in place, it becomes a scene of its own."""
+    [thing] = painter.draw([prompt], [seed], place.size)
+    figure = paper.drawn(thing)
+    cutout = thing.convert("RGBA") if figure is None else masks.lifted(thing, figure)
+    left, top, right, bottom = masks.bounds(hole).pixels(place.size)
+    cutout = (ImageOps.fit if figure is None else ImageOps.contain)(cutout, (right - left, bottom - top))
+    fitted = place.copy()
+    fitted.paste(cutout, ((left + right - cutout.width) // 2, (top + bottom - cutout.height) // 2), cutout)
+    return Image.composite(fitted, place, masks.as_picture(hole))
+
+
 def retouch(bench: Bench, request: Retouch) -> Patched:
     """Draws the prompt inside the mask, or with no prompt the place."""
     picture = bench.picture(request.picture)
@@ -71,7 +85,8 @@ def retouch(bench: Bench, request: Retouch) -> Patched:
     hole = cell.crop_mask(mask)
     with painting(bench, filter(None, [request.prompt, request.behind.prompt])) as painter:
         if request.prompt:
-            edited = _inpaint(painter, cell.crop(), hole, request.prompt, 1, request.seed)
+            start = _fitted(painter, request.prompt, cell.crop(), hole, request.seed)
+            edited = _inpaint(painter, start, hole, request.prompt, 1 - bench.profile.merge.at, request.seed)
         else:
             edited = uncover(bench, painter, cell, hole, hole, request.behind, request.seed)
     return cell.keep(bench, edited, hole)

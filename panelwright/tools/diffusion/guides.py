@@ -14,7 +14,7 @@ from panelwright.tools.briefs import Staging
 from panelwright.tools.diffusion.edit_cell import Cell
 from panelwright.tools.vision import masks
 from panelwright.tools.vision.depth import depth_maps
-from panelwright.tools.vision.locate import match
+from panelwright.tools.vision.finder import finder
 from panelwright.tools.vision.masks import Mask
 from panelwright.values import Box
 
@@ -64,8 +64,20 @@ def _largest(shapes: Mask, count: int) -> list[Mask]:
     return sorted(found, key=lambda mask: masks.bounds(mask).left)
 
 
+def _sketched(bench: Bench, sketch: Image.Image, depth: Image.Image, labels: list[str]) -> list[Mask]:
+    """The figures of a sketch. Stick figures have no depth to be estimated, so theirs is painted into `depth`."""
+    found = finder(bench).find(sketch, list(dict.fromkeys(labels))) if finder(bench).knows(sketch) else []
+    if len(figures := _largest(masks.union((one.mask for one in found), sketch.size), len(labels))) == len(labels):
+        return figures
+    figures = _largest(_drawn_shapes(_ink(sketch)), len(labels))
+    if any(masks.bounds(figure).area > 0.5 for figure in figures):  # strokes that run into the scenery
+        return _largest(_near_shapes(depth), len(labels))
+    depth.paste(NEAR, mask=masks.as_picture(masks.union(figures, sketch.size)))
+    return figures
+
+
 def trace(bench: Bench, panel: Staging, size: tuple[int, int]) -> Traced:
-    """Figures that the finder cannot name in the guide are its largest shapes, taken from left to right."""
+    """The guide's largest figures are given to the cast from left to right."""
     if panel.guide is None:
         return Traced()
     guide = ImageOps.fit(bench.picture(panel.guide.picture), size, Image.Resampling.LANCZOS)
@@ -75,10 +87,7 @@ def trace(bench: Bench, panel: Staging, size: tuple[int, int]) -> Traced:
         figures = _largest(_near_shapes(depth), len(cast))
     else:
         depth = Image.fromarray((depth_maps(bench, [guide])[0, 0].cpu().numpy() * 255).astype(np.uint8))
-        figures = [one.with_held for one in match(bench, guide, cast)[0] if one and one.score > 0.5]
-        if len(figures) < len(cast):
-            figures = _largest(_drawn_shapes(_ink(guide)), len(cast))
-            depth.paste(NEAR, mask=masks.as_picture(masks.union(figures, size)))
+        figures = _sketched(bench, guide, depth, [target.label for target in cast])
     traced, covered = Traced(), masks.grow(masks.union(figures, size), side / 32)
     for target, mask in zip(cast, figures, strict=False):
         alone = Image.composite(depth, Image.new("L", size), masks.as_picture(mask))

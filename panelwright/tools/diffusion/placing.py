@@ -11,7 +11,7 @@ from PIL import Image
 from panelwright.tools.bench import Bench
 from panelwright.tools.briefs import Figure, Staging
 from panelwright.tools.diffusion import layout
-from panelwright.tools.diffusion.branches import Branch, Cutout, figure_branches, lifted, scene_branch
+from panelwright.tools.diffusion.branches import Branch, Cutout, figure_branches, scene_branch
 from panelwright.tools.diffusion.erase import without
 from panelwright.tools.diffusion.guides import Traced, trace
 from panelwright.tools.diffusion.painter import Painter
@@ -63,7 +63,7 @@ def _draft(bench: Bench, panel: Staging, size: tuple[int, int]) -> _Draft:
             box, scale = masks.bounds(mask), layout.HEIGHT[panel.view.shot]
             width, height = (box.right - box.left) * aspect / scale, (box.bottom - box.top) / scale
             extent = layout.Extent(width, height, figure.floats, box.bottom > 0.985)
-            draft.cutouts[figure.target.id] = Cutout(lifted(picture, mask), extent, 1)
+            draft.cutouts[figure.target.id] = Cutout(masks.lifted(picture, mask), extent, 1)
     draft.kept = set(draft.cutouts)
     if backdrop:
         # Something too misshapen to be recognised may still stand there.

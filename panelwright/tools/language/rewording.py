@@ -48,4 +48,5 @@ def redressed(description: str, look: Look, trait: Trait, remove: bool) -> str:
     worn = None if remove else trait if trait.part == "other" else look.trait(trait.part)
     said = re.sub(r"^an? \w+ (with|wearing) ", "", looks.describe(Look(noun="one", traits=(worn,) if worn else ()), ""))
     said = "a bald head" if worn and worn.item == "bald" else said
-    return f"{rest or with_article(look.noun)}, with {said}" if worn else rest
+    joint = " and" if re.search(r" (with|wearing|in) ", rest) else " with"
+    return f"{rest or with_article(look.noun)}{joint} {said}" if worn else rest

@@ -86,6 +86,13 @@ def matte(mask: Mask, inset: float = 0.55) -> Image.Image:
     return Image.fromarray(((blurred - inset) / 0.4 * 255).clip(0, 255).astype(np.uint8))
 
 
+def lifted(picture: Image.Image, mask: Mask) -> Image.Image:
+    """The masked part, trimmed, on a clear ground."""
+    cutout = picture.copy()
+    cutout.putalpha(matte(mask))
+    return cutout.crop(bounds(mask).pixels(picture.size))
+
+
 def square_around(mask: Mask, fill: float) -> tuple[int, int, int, int]:
     """A square, which may pass the picture's edges, whose side the mask's longer side fills by `fill`."""
     left, top, right, bottom = bounds(mask).pixels(mask.shape[::-1])
