@@ -48,10 +48,10 @@ def _render(shot: world.Shot, rng: random.Random) -> tuple[Image.Image, tuple[in
     return Image.fromarray(pixels), bounds(labels // 16 == 1).pixels((256, 256))
 
 
-def case(seed: int) -> Case:
+def case(seed: int, who: world.Character | None = None) -> Case:
     rng, framing = random.Random(f"one picture {seed}"), FRAMINGS[seed % len(FRAMINGS)]
-    while (who := world.random_character(rng)).kind in world.CREATURES:
-        pass
+    while who is None or who.kind in world.CREATURES:
+        who = world.random_character(rng)
     plain = framing in ("plain", "margin") or (framing in ("tight", "close-up") and rng.random() < 0.5)
     place = world.Place("plain", 0, "day") if plain else world.random_place(rng)
     pose = rng.choice(["standing", "waving", "pointing"] if framing == "close-up" else list(world.POSES)[:-1])

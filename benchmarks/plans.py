@@ -19,14 +19,20 @@ POSES = {
 }
 
 
-def plan(seed: int) -> tuple[dict[str, Any], list[dict[str, str]]]:
-    """The plan, whose descriptions leave half of each look unsaid, and the pose meant for each name on each page."""
-    rng = random.Random(seed)
+def draw_cast(rng: random.Random) -> dict[str, world.Character]:
+    """A person and an animal."""
     cast: dict[str, world.Character] = {}
     for name, kinds in zip(rng.sample(NAMES, 2), (set(world.PEOPLE), set(world.ANIMALS)), strict=True):
         while (who := world.random_character(rng)).kind not in kinds:
             pass
         cast[name] = who
+    return cast
+
+
+def plan(seed: int) -> tuple[dict[str, Any], list[dict[str, str]]]:
+    """The plan, whose descriptions leave half of each look unsaid, and the pose meant for each name on each page."""
+    rng = random.Random(seed)
+    cast = draw_cast(rng)
     room, outside = rng.choice(list(world.INDOORS)), rng.choice(list(world.OUTDOORS))
     thing = rng.choice(list(world.HELD))
     pages, poses = [], []

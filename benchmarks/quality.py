@@ -5,6 +5,7 @@ Finished projects in OUT are scored without being drawn again. Every appearance 
 
 import argparse
 import json
+import random
 from collections import defaultdict
 from itertools import combinations
 from pathlib import Path
@@ -16,7 +17,8 @@ from PIL import Image, ImageDraw
 from skimage.color import rgb2lab
 
 from benchmarks import judge
-from benchmarks.plans import plan
+from benchmarks.concepts import Case, case
+from benchmarks.plans import draw_cast, plan
 from panelwright import Project
 from panelwright.agents.prompts import Prompts
 from panelwright.tools.bench import Bench
@@ -31,18 +33,31 @@ VAGUE = "[concepts]\nspell_out_looks = false\n"
 UNAIDED = "[grid]\nenabled = false\n[loop]\nrounds = 0\n"
 ARMS = {
     "default": "",
+    "references": "",
     "concepts-on": VAGUE + UNAIDED,
     "concepts-off": VAGUE + "enabled = false\n" + UNAIDED,
 }
 Scores = dict[str, list[float]]
 
 
+def _pictured(seed: int) -> dict[str, Case]:
+    """One picture of each of a plan's characters, framed as a user's might be."""
+    return {name: case(2 * seed + n, who) for n, (name, who) in enumerate(draw_cast(random.Random(seed)).items())}
+
+
 def finished(out: Path, arm: str, seed: int, models: Models) -> Project:
     folder = out / f"{arm}-{seed}"
     if not folder.exists():
-        (out / f"{seed}.json").write_text(json.dumps(plan(seed)[0]))
+        pages = plan(seed)[0]
+        references: dict[str, Path] = {}
+        for name, one in _pictured(seed).items() if arm == "references" else ():
+            one.picture.save(references.setdefault(name, out / f"{seed}-{name}.jpg"), quality=90)
+            pages["Main Characters"] = [who | {"Description": ""} for who in pages["Main Characters"]]
+        (out / f"{seed}.json").write_text(json.dumps(pages))
         (out / f"{arm}.toml").write_text(f'extends = "pocket"\n{ARMS[arm]}')
-        Project.create(folder, plan=out / f"{seed}.json", profile=str(out / f"{arm}.toml"), seed=seed)
+        Project.create(
+            folder, plan=out / f"{seed}.json", profile=str(out / f"{arm}.toml"), seed=seed, references=references
+        )
     project = Project(folder, models)
     project.run()
     return project
@@ -94,6 +109,7 @@ def unaided_drift(project: Project, models: Models, finder: SegmenterFinder) -> 
 
 def score(project: Project, seed: int, scores: Scores, failures: list[Image.Image], finder: SegmenterFinder) -> None:
     story, silhouettes, walls = project.story, defaultdict(list), []
+    pictured = _pictured(seed) if story.brief.references else {}
     for panel, meant in zip(story.panels, plan(seed)[1], strict=True):
         picture = Image.open(project.folder / str(panel.image))
         boxes = {a.subject: a.box for a in panel.appearances if a.box}
@@ -101,7 +117,9 @@ def score(project: Project, seed: int, scores: Scores, failures: list[Image.Imag
             sheet = Image.open(project.folder / str(story.sheets[who.id].picture))
             edges = boxes[who.id].pixels(picture.size) if who.id in boxes else (0, 0, 8, 8)
             seen = judge.read(picture, edges)
-            wrong = judge.disagreements(judge.read(sheet, sheet_edges(sheet)), seen)
+            wrong = judge.disagreements(
+                pictured[who.name].read if pictured else judge.read(sheet, sheet_edges(sheet)), seen
+            )
             scores["on model"].append(not wrong)
             scores["pose as written"].append(seen["pose"] == meant[who.name])
             scores["the Auditor passes"].append(all(finding.subject != who.id for finding in panel.findings))
