@@ -7,6 +7,7 @@ from typing import Literal
 from panelwright.agents.prompts import Prompts
 from panelwright.configs.profile import Profile
 from panelwright.memory.graph import sheets_in_use, sheets_of, sheets_wanted
+from panelwright.memory.panels import Panel
 from panelwright.memory.sheets import Concept, Sheet
 from panelwright.memory.story import Gate, Story
 from panelwright.values import Value
@@ -82,20 +83,22 @@ def _sheets(story: Story, profile: Profile, weights: str) -> Iterator[Assignment
             yield Assignment(agent="concept_trainer", task="sheet", sheet=sheet.id)
 
 
-def _needing_concepts(story: Story, profile: Profile) -> set[str]:
-    """A concept is learned only once something is to be drawn with it."""
-    prompts, needed = Prompts(story, profile), set()
-    for panel in story.panels:
-        if panel.image is None or panel.to_compose or panel.id in story.loop.to_repair:
-            needed.update(sheets_of(panel))
-        elif panel.to_repaint:
-            needed.update(one for one in sheets_of(panel) if not prompts.describes(story.sheets[one]))
-        for appearance in panel.appearances:
-            # A trait is redrawn from its own words, unless it reaches parts that no words describe.
-            worded = not appearance.all_over or prompts.describes(story.sheets[appearance.sheet])
-            if appearance.pending == "polish" or (appearance.pending == "edit" and not (appearance.changed and worded)):
-                needed.add(appearance.sheet)
-    return needed
+def _drawn_with(story: Story, profile: Profile, panel: Panel) -> Iterator[str]:
+    """The sheets whose concepts the work still owed to a panel needs. Any other is learned when its time comes."""
+    prompts = Prompts(story, profile)
+    faulty = {finding.subject for finding in story.loop.findings(panel) if panel.id in story.loop.to_repair}
+    new_backdrop = "backdrop" in panel.owed or None in faulty
+    if panel.image is None:
+        yield from sheets_of(panel)
+    if new_backdrop or "restyle" in panel.owed:
+        yield from (one for one in sheets_of(panel) if not prompts.describes(story.sheets[one]))
+    if "relight" in panel.owed or (new_backdrop and profile.merge.scene_strength):
+        yield panel.plate or ""
+    for one in panel.appearances:
+        # A trait is redrawn from its own words, unless it reaches parts that no words describe.
+        worded = one.changed and (not one.all_over or prompts.describes(story.sheets[one.sheet]))
+        if one.subject in faulty or one.pending in ("draw", "polish") or (one.pending == "edit" and not worded):
+            yield from filter(None, (one.sheet, one.holding))
 
 
 def _in_grids(story: Story, task: Literal["edit", "polish"]) -> Iterator[Assignment]:
@@ -140,7 +143,7 @@ def agenda(story: Story, profile: Profile, weights: str = "") -> Iterator[Assign
     yield from _sheets(story, profile, weights)
     if "sheets" in story.gates:
         yield "sheets"
-    needed = _needing_concepts(story, profile)
+    needed = {sheet for panel in story.panels for sheet in _drawn_with(story, profile, panel)}
     for sheet in sheets_in_use(story):
         if sheet.id in needed or (sheet.concept and not sheet.concept.fits(weights)):
             yield from _learning(sheet, profile, weights)
