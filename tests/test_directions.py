@@ -46,6 +46,15 @@ def test_a_locked_panel_is_left_as_it_is_with_the_sheets_that_it_was_drawn_from(
         assert all(changed.sheets[one].picture == locked.sheets[one].picture for one in sheets_of(locked.panels[0]))
 
 
+def test_the_user_is_told_what_a_lock_kept_out(story):
+    locked = after(story, c.Lock(panels=(1,)))
+    assert direct(locked, [c.Delete(panels=(1, 2))])[1] == "delete panel 2; a lock keeps panel 1 out of it"
+
+
+def test_a_new_panel_is_set_in_the_known_place_that_its_text_names(story):
+    assert after(story, c.Insert(after=1, text="Bolt digs on the beach.")).panels[1].location == "A sandy beach"
+
+
 def test_a_lock_holds_against_the_rest_of_its_request_unless_that_names_the_panel(story):
     assert not after(story, c.Relight(light="night"), c.Lock(panels=(1,))).panels[0].owed
     redone = after(story, c.Redo(panels=(1,)), c.Lock(panels=(1,))).panels[0]

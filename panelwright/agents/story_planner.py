@@ -79,5 +79,7 @@ class StoryPlanner(Agent):
         if rest:
             story = story.but(revisions=(revision.but(panels=rest), *later))
         else:
-            story = story.but(revisions=tuple(later), conversation=(*story.conversation, revision.feedback))
+            story = story.but(
+                revisions=tuple(later), conversation=story.conversation + (revision.feedback,) * revision.lasting
+            )
         self.decide(story, "\n".join(f"Page {story.number(one)} is now: {page.text}" for one, page in pages.items()))

@@ -49,6 +49,8 @@ class Scene(Value):
 class Revision(Value):
     feedback: str
     panels: tuple[str, ...]
+    lasting: bool = True
+    """Whether later revisions are reminded of it."""
 
 
 class Loop(Value):
@@ -144,8 +146,9 @@ class Story(Value):
     def successor(self, old: Sheet, traits: tuple[Trait, ...] = ()) -> Sheet:
         """A sheet to be made from `old` by an edit, or from nothing if `old` itself is only words so far."""
         base = Base(sheet=old.id, traits=traits) if old.picture or old.base or old.supplied else None
-        blank = old.renamed(self.fresh_id(old.subject)).but(picture=None, more_pictures=(), concept=None)
-        return blank.but(base=base)
+        # A concept learned here knows only the old picture. The user's own LoRA knows the subject.
+        concept = old.concept if old.concept and old.concept.weights is None else None
+        return old.renamed(self.fresh_id(old.subject)).but(picture=None, more_pictures=(), concept=concept, base=base)
 
     def cast_of(self, panel: Panel) -> list[str]:
         """The ids of its characters, without the props."""

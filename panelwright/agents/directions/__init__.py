@@ -41,5 +41,6 @@ def direct(story: Story, asked: Sequence[Change]) -> tuple[Story, str]:
     """Returns the changed story and what was done, in plain words. If one change cannot be made, none is."""
     desk = Desk(story)
     told = [carry_out(change, desk) for change in sorted(asked, key=lambda change: _turn(change, asked))]
+    told += [f"a lock keeps {desk.where(desk.spared.values())} out of it"] * bool(desk.spared)
     changed = desk.story
     return changed.but(loop=_loop(story, changed)) if changed != story else story, "; ".join(told)

@@ -15,6 +15,8 @@ from panelwright.values import File
 class Desk:
     def __init__(self, story: Story) -> None:
         self.story = story
+        self.spared: dict[str, Panel] = {}
+        """Locked panels that a change would otherwise have reached."""
         self._seen = story
         """Numbers mean what they did when the user wrote them."""
 
@@ -37,6 +39,7 @@ class Desk:
                 raise Mistake(f"{self.story.name(showing)} is not in {'those panels' if numbers else 'any panel'}.")
         if all(panel.locked for panel in panels):
             raise Mistake(f"A lock is on {self.where(panels)}. Unlock first.")
+        self.spared |= {panel.id: panel for panel in panels if panel.locked}
         return [panel for panel in panels if not panel.locked]
 
     def in_scenes(self, scenes: Sequence[int], numbers: Sequence[int]) -> list[Panel]:

@@ -89,7 +89,7 @@ def _resheet(
 
 def _afresh(story: Story, old: Sheet) -> Sheet:
     """A successor that owes nothing to the old picture."""
-    return story.successor(old).but(base=None, wording=None, supplied=False, method=None)
+    return story.successor(old).but(base=None, wording=None, supplied=False, method=None, concept=None)
 
 
 @carry_out.register
@@ -134,7 +134,7 @@ def _replace(change: changes.Replace, desk: Desk) -> str:
 
     panels = _resheet(desk, who, change.panels, make)
     # Where two are of one kind, the word may mean the other, unless that one is not there.
-    for panel in desk.open(change.panels) if any(not p.locked for p in desk.numbered(change.panels)) else ():
+    for panel in (one for one in desk.numbered(change.panels) if not one.locked):
         if not shared or (panel in panels and not any(panel.appearance(other.id) for other in shared)):
             desk.put(
                 _reworded(

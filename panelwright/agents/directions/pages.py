@@ -5,6 +5,8 @@ from panelwright.agents.directions.desk import Desk, carry_out
 from panelwright.errors import Mistake
 from panelwright.memory.panels import Panel
 from panelwright.memory.story import Revision
+from panelwright.tools.language.looks import head_noun
+from panelwright.tools.language.words import first
 
 BRIDGE = "Write a new page that leads from the one before it to the one after it."
 
@@ -47,9 +49,11 @@ def _insert(change: changes.Insert, desk: Desk) -> str:
     if len(story.panels) >= limits.PANELS:
         raise Mistake(f"A story may have {limits.PANELS} panels, and this one has them all.")
     place = story.number(desk.numbered([change.after])[0].id) if change.after else 0
-    text, location = change.text or "...", story.panels[max(0, place - 1)].location
+    text = change.text or "..."
+    named = (scene.description for scene in story.scenes if first(text, [head_noun(scene.description)]))
+    location = next(named, story.panels[max(0, place - 1)].location)
     new = Panel(id=f"p{story.brief.panels + story.inserted + 1}", text=text, picture=text, location=location)
-    revisions = () if change.text else (Revision(feedback=BRIDGE, panels=(new.id,)),)
+    revisions = () if change.text else (Revision(feedback=BRIDGE, panels=(new.id,), lasting=False),)
     desk.story = story.but(
         panels=(*story.panels[:place], new, *story.panels[place:]),
         revisions=story.revisions + revisions,

@@ -64,9 +64,13 @@ def _restyle(change: changes.Restyle, desk: Desk) -> str:
         raise Mistake("Which style? Give words or a picture.")
     story, panels = desk.story, desk.open(())
     former = story.style.text if story.style else story.brief.style
-    wanted = {sheet for panel in panels for sheet in sheets_of(panel)} | {
-        story.main(who.id) for who in story.characters
-    }
+    shown = {sheet for panel in panels for sheet in sheets_of(panel)}
+    asked = (change.style or story.brief.style).casefold(), stored(change.picture) if change.picture else None
+    if asked == (story.brief.style.casefold(), story.brief.style_picture) and not any(
+        story.sheets[one].former_style for one in shown
+    ):
+        return "nothing to do, since that is the style"
+    wanted = shown | {story.main(sheet.subject) for sheet in story.sheets.values()}
     new: dict[str, str] = {}
     for old in list(story.sheets.values()):
         if old.picture or (old.base and story.sheets[old.base.sheet].former_style):
@@ -75,9 +79,7 @@ def _restyle(change: changes.Restyle, desk: Desk) -> str:
                 sheet = story.successor(old).but(former_style=None)
                 story, new[old.id] = story.with_sheets(sheet), sheet.id
     mains = {s.subject: new.get(story.main(s.subject), story.main(s.subject)) for s in story.sheets.values()}
-    brief = story.brief.but(
-        style=change.style or story.brief.style, style_picture=change.picture and stored(change.picture)
-    )
+    brief = story.brief.but(style=change.style or story.brief.style, style_picture=asked[1])
     desk.story = story.but(brief=brief, style=None, style_concept=None, mains=mains)
     desk.put(*(_in_sheets(panel, new).stale("restyle") for panel in panels))
     style = f'as "{change.style}"' if change.style else "in the style of your picture"
