@@ -7,7 +7,7 @@ from panelwright.memory.sheets import Sheet
 from panelwright.memory.story import Story
 from panelwright.tools.briefs import Behind, Earlier, Figure, Staging, Target, View
 from panelwright.tools.diffusion.layout import working_size
-from panelwright.tools.requests import Canvas, Frame, Inspection, Region
+from panelwright.tools.requests import Canvas, Frame, Inspection, Reach, Region
 from panelwright.values import ALL_OVER, Trait, derive_seed
 
 
@@ -119,8 +119,8 @@ class Briefing:
         )
 
 
-def extent(traits: tuple[Trait, ...], new: Sheet, old: Sheet) -> dict[str, object]:
-    """How much of a figure the change from one sheet to another reaches, as the fields of a `GridEdit`."""
+def reach(traits: tuple[Trait, ...], new: Sheet, old: Sheet) -> Reach:
+    """How much of a figure the change from one sheet to another reaches."""
     words: list[str] = []
     for trait in traits:
         known = [sheet.words.parts[trait.part] for sheet in (old, new) if trait.part in sheet.words.parts]
@@ -130,10 +130,10 @@ def extent(traits: tuple[Trait, ...], new: Sheet, old: Sheet) -> dict[str, objec
     outlines = [sheet.look and {(t.part, t.item) for t in sheet.look.traits if t.item} for sheet in (old, new)]
     # Words say nothing of what the user's own picture has on, but a top or a head of hair is there to be recoloured.
     recoloured = all(trait.colour and trait.part in (*ALL_OVER, "top", "bottom", "hair") for trait in traits)
-    return {
-        "parts": () if any(trait.part in ALL_OVER for trait in traits) else tuple(dict.fromkeys(words)),
-        "whole": not traits,
-        "described": not (old.supplied and traits),
-        "adds": not recoloured and all(new.look and new.look.trait(trait.part) for trait in traits),
-        "reshapes": not traits or (not recoloured if old.supplied else outlines[0] != outlines[1]),
-    }
+    return Reach(
+        parts=() if any(trait.part in ALL_OVER for trait in traits) else tuple(dict.fromkeys(words)),
+        whole=not traits,
+        described=not (old.supplied and traits),
+        adds=not recoloured and all(new.look and new.look.trait(trait.part) for trait in traits),
+        reshapes=not traits or (not recoloured if old.supplied else outlines[0] != outlines[1]),
+    )

@@ -1,5 +1,5 @@
 from panelwright.agents.base import Agent
-from panelwright.agents.briefing import Briefing, extent
+from panelwright.agents.briefing import Briefing, reach
 from panelwright.agents.prompts import STYLE_MARK
 from panelwright.agents.turns import Assignment
 from panelwright.memory.sheets import Base, Concept, Sheet
@@ -28,28 +28,23 @@ class ConceptTrainer(Agent):
             await self._make(story, story.sheets[assignment.sheet])
 
     async def _make(self, story: Story, sheet: Sheet) -> None:
-        briefing, what = Briefing(story, self.profile), "plate" if sheet.kind == "scene" else "sheet"
-        prompt, name = briefing.prompts.to_draw(sheet), story.name(sheet.subject)
+        briefing, old = Briefing(story, self.profile), story.sheets[sheet.base.sheet] if sheet.base else None
+        what = f"the {'plate' if sheet.kind == 'scene' else 'sheet'} for {story.name(sheet.subject)}"
         # Every look of one character starts from the same noise, which keeps what the words leave open.
-        seed = self.seed(sheet.subject, *[sheet.take] * bool(sheet.take))
-        if sheet.base is None:
+        prompt, seed = briefing.prompts.to_draw(sheet), self.seed(sheet.subject, *[sheet.take] * bool(sheet.take))
+        removal = sheet.supplied and sheet.base and sheet.base.traits and sheet.look == (old and old.look)
+        if old and not removal and briefing.prompts.to_draw(old.but(concept=None)) == prompt:
+            kept = sheet.but(picture=old.picture, concept=old.concept)
+            self.decide(story.with_sheets(kept), f"The image model cannot draw that, so {what} stays.")
+            return
+        picture = await self._edit(briefing, sheet, sheet.base, seed) if sheet.base else None
+        # An edit that did not take leaves a sheet that its own words can still draw.
+        if picture is None or (old and picture == old.picture and not sheet.supplied):
             side, label = self.profile.diffusion.size, None if sheet.kind == "scene" else sheet.words.label
             request = DrawSheet(prompt=prompt, label=label, size=(side, side) if label else briefing.size, seed=seed)
-            picture, parent = (await self.call(DRAW_SHEET, request)).file, None
-        else:
-            old = story.sheets[sheet.base.sheet]
-            same = briefing.prompts.to_draw(old.but(concept=None)) == prompt
-            if same and not (sheet.supplied and sheet.base.traits):
-                kept = sheet.but(picture=old.picture, concept=old.concept)
-                self.decide(
-                    story.with_sheets(kept), f"The image model cannot draw that, so the {what} for {name} stays."
-                )
-                return
-            picture, parent = await self._edit(briefing, sheet, sheet.base, seed), old.picture
-        self.trace(picture, parent, prompt.text, seed)
-        self.decide(
-            story.with_sheets(sheet.but(picture=picture)), f"{'Edited' if parent else 'Drew'} the {what} for {name}."
-        )
+            picture, old = (await self.call(DRAW_SHEET, request)).file, None
+        self.trace(picture, old.picture if old else None, prompt.text, seed)
+        self.decide(story.with_sheets(sheet.but(picture=picture)), f"{'Edited' if old else 'Drew'} {what}.")
 
     async def _edit(self, briefing: Briefing, sheet: Sheet, base: Base, seed: int) -> File:
         old, prompts, settings = self.story.sheets[base.sheet], briefing.prompts, self.profile.grid
@@ -64,10 +59,11 @@ class ConceptTrainer(Agent):
             frames=(frame,),
             prompt=prompts.to_draw(sheet),
             label=sheet.words.label,
+            reach=reach(base.traits, sheet, old),
             strength=settings.edit_strength,
             control_scale=settings.control_scale,
             seed=seed,
-        ).but(**extent(base.traits, sheet, old))
+        )
         return (await self.call(EDIT_IN_GRIDS, request)).panels[0].file
 
     async def _learn(self, story: Story, sheet: Sheet) -> None:

@@ -1,20 +1,19 @@
 from panelwright.agents.auditor import audit
 from panelwright.agents.base import Agent
-from panelwright.agents.briefing import Briefing, extent
+from panelwright.agents.briefing import Briefing, reach
 from panelwright.agents.turns import Assignment
 from panelwright.memory.panels import Appearance, Panel, Take
 from panelwright.memory.sheets import Sheet
 from panelwright.memory.story import Story
 from panelwright.tools.catalogue import EDIT_IN_GRIDS, ERASE_FIGURE, INSPECT_PANEL, REPAINT, RETOUCH
-from panelwright.tools.requests import Erase, GridEdit, Patched, Repaint, Retouch
+from panelwright.tools.requests import Erase, GridEdit, Patched, Reach, Repaint, Retouch
 
 Shown = list[tuple[Panel, Appearance]]
 
 
 def patched(panel: Panel, appearance: Appearance, patch: Patched) -> Panel:
-    return panel.with_appearance(appearance.settled().but(box=patch.box or appearance.box)).but(
-        image=patch.file, audit=None
-    )
+    placed = appearance.settled().but(box=patch.box or appearance.box)
+    return panel.with_appearance(placed).but(image=patch.file, audit=None)
 
 
 class GridEditor(Agent):
@@ -24,48 +23,44 @@ class GridEditor(Agent):
     tools = (EDIT_IN_GRIDS, ERASE_FIGURE, INSPECT_PANEL, REPAINT, RETOUCH)
 
     async def work(self, assignment: Assignment) -> None:
-        story = self.story
-        panels, self._briefing = [story.panel(one) for one in assignment.ids], Briefing(story, self.profile)
+        story, self._briefing = self.story, Briefing(self.story, self.profile)
+        panels = [story.panel(one) for one in assignment.ids]
         if assignment.sheet:
             shown = [(panel, a) for panel in panels for a in panel.appearances if a.sheet == assignment.sheet]
-            await (self._edit if assignment.task == "edit" else self._polish)(
-                story, story.sheets[assignment.sheet], shown
-            )
+            on_figures = self._edit if assignment.task == "edit" else self._polish
+            await on_figures(story, story.sheets[assignment.sheet], shown)
         else:
-            await {"erase": self._erase, "retouch": self._retouch, "repaint": self._repaint}[assignment.task](
-                story, panels
-            )
+            on_panels = {"erase": self._erase, "retouch": self._retouch, "repaint": self._repaint}
+            await on_panels[assignment.task](story, panels)
 
-    async def _in_grids(self, sheet: Sheet, shown: Shown, **how: object) -> list[Patched]:
-        request = GridEdit.model_validate(
-            {
-                "frames": [self._briefing.frame(*one) for one in shown],
-                "prompt": self._briefing.prompts.for_grid(sheet),
-                "label": sheet.words.label,
-                "control_scale": self.profile.grid.control_scale,
-                "pinned": sheet.picture,
-                "seed": self.seed(sheet.id, [panel.id for panel, _ in shown]),
-            }
-            | how
+    async def _in_grids(self, sheet: Sheet, shown: Shown, reach: Reach, strength: float) -> tuple[Patched, ...]:
+        # Figures that are redrawn all over come in batches of one pose, which the standing sheet would contradict.
+        posed, prompts = shown[0][1].pending == "edit" and shown[0][1].all_over, self._briefing.prompts
+        request = GridEdit(
+            frames=tuple(self._briefing.frame(*one) for one in shown),
+            prompt=prompts.alone(*shown[0]) if posed else prompts.for_grid(sheet),
+            label=sheet.words.label,
+            reach=reach,
+            strength=strength,
+            control_scale=self.profile.grid.control_scale,
+            pinned=None if posed else sheet.picture,
+            seed=self.seed(sheet.id, [panel.id for panel, _ in shown]),
         )
         patches = (await self.call(EDIT_IN_GRIDS, request)).panels
         for (panel, _), patch in zip(shown, patches, strict=True):
             self.trace(patch.file, panel.image, request.prompt.text, request.seed)
-        return list(patches)
+        return patches
 
     async def _polish(self, story: Story, sheet: Sheet, shown: Shown) -> None:
-        kept, dropped = [], []
-        for (panel, appearance), patch in zip(
-            shown, await self._in_grids(sheet, shown, strength=self.profile.grid.strength), strict=True
-        ):
+        settings, kept = self.profile.grid, []
+        patches = await self._in_grids(sheet, shown, Reach(), settings.strength)
+        for (panel, appearance), patch in zip(shown, patches, strict=True):
             before, after = panel.with_appearance(appearance.settled()), patched(panel, appearance, patch)
-            if patch.mask and (await audit(self, after)).badness <= (await audit(self, before)).badness:
-                kept.append(after)
-            elif patch.mask:
-                dropped.append(before)
+            if patch.mask:
+                was, now = (await audit(self, before)).badness, (await audit(self, after)).badness
+                kept += [after] * (now < was or (now == was and not settings.must_improve))
             story = story.with_panels(after if after in kept else before)
-        worse = f" In {story.where(dropped)} it audited worse, and was thrown away." * bool(dropped)
-        self.decide(story, f"The consistency pass on {story.name(sheet.subject)} changed {story.where(kept)}.{worse}")
+        self.decide(story, f"Kept the consistency pass on {story.name(sheet.subject)} in {story.where(kept)}.")
 
     async def _edit(self, story: Story, sheet: Sheet, shown: Shown) -> None:
         changed, old = shown[0][1].changed, story.sheets[shown[0][1].was or sheet.id]
@@ -73,11 +68,10 @@ class GridEditor(Agent):
             story = story.with_panels(*(panel.with_appearance(appearance.settled()) for panel, appearance in shown))
             self.decide(story, f"The sheet for {story.name(sheet.subject)} is as it was, and so are the panels.")
             return
-        how = extent(changed, sheet, old) | {"strength": self.profile.grid.edit_strength}
-        how |= {"prompt": self._briefing.prompts.alone(*shown[0]), "pinned": None} if shown[0][1].all_over else {}
+        patches = await self._in_grids(sheet, shown, reach(changed, sheet, old), self.profile.grid.edit_strength)
         took: list[Panel] = []
         failed: list[Panel] = []
-        for (panel, appearance), patch in zip(shown, await self._in_grids(sheet, shown, **how), strict=True):
+        for (panel, appearance), patch in zip(shown, patches, strict=True):
             (took if patch.mask else failed).append(panel)
             redraw = not patch.mask and not panel.own
             story = story.with_panels(
@@ -113,9 +107,8 @@ class GridEditor(Agent):
 
     async def _repaint(self, story: Story, panels: list[Panel]) -> None:
         request = Repaint(canvases=tuple(map(self._briefing.canvas, panels)))
-        for panel, canvas, new in zip(
-            panels, request.canvases, (await self.call(REPAINT, request)).panels, strict=True
-        ):
+        repainted = await self.call(REPAINT, request)
+        for panel, canvas, new in zip(panels, request.canvases, repainted.panels, strict=True):
             self.trace(new.file, panel.image, canvas.prompt.text, canvas.seed)
             take = Take(number=panel.take, image=new.file, backdrop=new.backdrop, boxes=new.boxes)
             story = story.with_panels(panel.showing(take).but(owed=()))

@@ -72,11 +72,9 @@ class Frame(Value):
     """The user's own, white where the picture may change."""
 
 
-class GridEdit(Value):
-    frames: tuple[Frame, ...]
-    prompt: Prompt
-    label: str
-    """What the subject is once it has been edited."""
+class Reach(Value):
+    """How much of a figure an edit may change."""
+
     whole: bool = False
     """Whether to take all of the new figure, and not only what came out plainly different."""
     parts: tuple[str, ...] = ()
@@ -87,6 +85,14 @@ class GridEdit(Value):
     """Whether the parts are new, and so have no colours of their own to be found by."""
     reshapes: bool = True
     """Whether the outline may change. A new colour leaves it exactly as it is."""
+
+
+class GridEdit(Value):
+    frames: tuple[Frame, ...]
+    prompt: Prompt
+    label: str
+    """What the subject is once it has been edited."""
+    reach: Reach = Reach()
     strength: float
     control_scale: float
     pinned: File | None = None

@@ -57,11 +57,16 @@ def erase_figure(bench: Bench, request: Erase) -> Patched:
     frame = request.frame
     picture = bench.picture(frame.picture)
     found = dict(zip((target.id for target in frame.cast), match(bench, picture, frame.cast)[0], strict=True))
-    if (subject := found.pop(frame.subject)) is None:
+    box = next(target.box for target in frame.cast if target.id == frame.subject)
+    if subject := found.pop(frame.subject):
+        figure = subject.with_held
+    elif box and frame.behind.backdrop:
+        figure = masks.from_box(box, picture.size)
+    else:
         return Patched(file=frame.picture)
     others = masks.union((one.with_held for one in found.values() if one), picture.size)
     with painting(bench, filter(None, [frame.behind.prompt])) as painter:
-        erased, opacity = without(bench, painter, picture, subject.with_held, others, frame.behind, request.seed)
+        erased, opacity = without(bench, painter, picture, figure, others, frame.behind, request.seed)
     return Patched(file=bench.keep_picture(erased), mask=bench.keep_picture(opacity))
 
 

@@ -12,18 +12,18 @@ from panelwright.tools.vision.scale import reduced
 from panelwright.values import File
 
 
-def _subject(bench: Bench, sheet: File, label: str) -> tuple[Image.Image, Mask]:
+def subject(bench: Bench, sheet: File, label: str) -> tuple[Image.Image, Mask]:
     picture = reduced(bench.picture(sheet))
     return picture, main_subject(bench, picture, label)
 
 
 def study(bench: Bench, sheet: File, label: str) -> compare.Study:
-    return remembered(bench, "studies", (sheet, label), lambda: compare.study(bench, *_subject(bench, sheet, label)))
+    return remembered(bench, "studies", (sheet, label), lambda: compare.study(bench, *subject(bench, sheet, label)))
 
 
 def likeness(bench: Bench, sheet: File, label: str) -> Likeness:
     def work() -> Likeness:
-        picture, mask = _subject(bench, sheet, label)
+        picture, mask = subject(bench, sheet, label)
         return likenesses(bench, picture, [mask])[0]
 
     return remembered(bench, "likenesses", (sheet, label), work)

@@ -1,0 +1,84 @@
+"""After a local edit: what of the redrawn cell goes back into its panel."""
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+from skimage.color import deltaE_cie76
+
+from panelwright.tools.bench import Bench
+from panelwright.tools.briefs import Target
+from panelwright.tools.diffusion.edit_cell import PAPER
+from panelwright.tools.diffusion.edit_work import Work
+from panelwright.tools.diffusion.erase import FRINGE, SLIVER, uncover
+from panelwright.tools.diffusion.painter import Painter
+from panelwright.tools.requests import GridEdit, Patched
+from panelwright.tools.vision import masks
+from panelwright.tools.vision.colours import lab
+from panelwright.tools.vision.locate import match
+from panelwright.tools.vision.masks import Mask
+
+PLAIN = 14
+"""A colour difference (CIE76) that is an edit, and not the autoencoder's rounding."""
+
+
+def _differences(before: Image.Image, after: Image.Image, near: Mask | None) -> Mask:
+    """Where two drawings plainly differ. A shifted outline or mouth is thin, and counts only `near` the parts."""
+    side = before.width
+    differs = deltaE_cie76(lab(before), lab(after)) > PLAIN
+    thick = masks.grow(masks.shrink(differs, side / 80), side / 80)
+    if near is not None:
+        thick = masks.touching(masks.grow(thick, side / 40), masks.grow(near, side / 32)) & thick | differs & near
+    # A thin end, such as a sleeve, comes with the part that it belongs to.
+    whole = masks.touching(differs & masks.grow(thick, side / 16), thick)
+    return np.asarray(ndimage.binary_fill_holes(masks.grow(whole, side / 128)))
+
+
+def _to_the_outline(edited: Image.Image, figure: Mask, changed: Mask) -> Image.Image:
+    """Draws a recoloured figure's colours out over any paper that shows inside its old outline."""
+    paper = deltaE_cie76(lab(edited), lab(Image.new("RGB", (1, 1), PAPER))) < PLAIN
+    gaps = masks.touching(paper | ~figure, ~figure)
+    # So much of it is the new colour, which is white.
+    gaps = ~figure if (gaps & figure & changed).sum() > 0.4 * (figure & changed).sum() else gaps
+    return masks.fill(edited, masks.grow(gaps, 1.5), sideways=1)
+
+
+def _vacated(bench: Bench, painter: Painter, work: Work, bare: Mask, seed: int) -> Image.Image:
+    """The cell without its old figure. The place is imagined only if the new one leaves much of it `bare`."""
+    assert work.figure is not None
+    hole, behind = masks.grow(work.figure, FRINGE * work.cell.size) & ~work.others, work.frame.behind
+    behind = behind if (hole & bare).mean() > SLIVER / 4 else behind.but(prompt=None)
+    return uncover(bench, painter, work.cell, hole, work.others, behind, seed)
+
+
+def finish(bench: Bench, painter: Painter, request: GridEdit, work: Work, edited: Image.Image) -> Patched:
+    cell, unchanged = work.cell, Patched(file=work.frame.picture)
+    if work.figure is None:
+        changed = work.free if work.frame.mask else work.free & _differences(work.start, edited, None)
+        return cell.keep(bench, edited, changed) if changed.any() else unchanged
+    reach, new = request.reach, work.figure
+    if reach.reshapes and (
+        found := match(bench, edited, [Target(id="", name="", label=request.label, sheet=None)])[0][0]
+    ):
+        # Outside the free region the figure is as it was, whatever the finder makes of it.
+        new = np.where(work.free, masks.sharpened(edited, found.mask), work.figure)
+    changed = masks.grow(work.figure | new, FRINGE * cell.size)
+    if not reach.whole:
+        # A white hat on white paper differs in its outline alone.
+        before, after = (_on_magenta(*pair) for pair in ((work.start, work.figure), (edited, new)))
+        different = _differences(before, after, work.parts)
+        changed &= different | masks.grow(different, FRINGE * cell.size) & ~new & reach.reshapes
+    changed &= ~masks.grow(work.others, 1)
+    # Latent cells are coarser than the mask, and what spills over is kept only where words have held it to the look.
+    changed &= masks.grow(work.free, 1) | (reach.reshapes and reach.described)
+    if not changed.any():
+        return unchanged
+    if reach.reshapes:
+        bare = changed & ~masks.grow(new, 2 * FRINGE * cell.size)
+        drawn = Image.composite(edited, _vacated(bench, painter, work, bare, request.seed), masks.matte(new))
+    else:
+        drawn = Image.composite(_to_the_outline(edited, new, changed), cell.crop(), masks.matte(new, 0.2))
+    return cell.keep(bench, drawn, changed).but(box=cell.box(np.where(changed, new, work.figure)))
+
+
+def _on_magenta(picture: Image.Image, figure: Mask) -> Image.Image:
+    return Image.composite(picture, Image.new("RGB", picture.size, "magenta"), masks.as_picture(figure))

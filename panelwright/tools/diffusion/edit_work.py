@@ -1,0 +1,83 @@
+"""Before a local edit: each frame's cell, and what in it may be redrawn."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from panelwright.tools.bench import Bench
+from panelwright.tools.diffusion.backbone import backbone
+from panelwright.tools.diffusion.edit_cell import FIGURE, Cell
+from panelwright.tools.diffusion.mask_attention import attended, snapped
+from panelwright.tools.requests import Frame, GridEdit
+from panelwright.tools.vision import masks
+from panelwright.tools.vision.locate import match
+from panelwright.tools.vision.masks import Mask
+
+ROOM = 0.2
+"""Of a cell's side: how far the subject may grow."""
+BEYOND = 0.06
+"""Of a cell's side: how far a new thing may reach past the part that it goes on."""
+
+
+@dataclass
+class Work:
+    """One frame's cell. Every mask is the cell's size."""
+
+    frame: Frame
+    cell: Cell
+    start: Image.Image
+    free: Mask
+    """What the denoiser may redraw."""
+    others: Mask
+    figure: Mask | None = None
+    """Known where the finder was asked. The subject then stands alone in the cell."""
+    parts: Mask | None = None
+
+
+def prepare(bench: Bench, frame: Frame, grows: bool) -> Work | None:
+    picture, size = bench.picture(frame.picture), bench.profile.diffusion.size
+    nothing = np.zeros((size, size), bool)
+    if frame.mask:
+        mask = masks.from_picture(bench.picture(frame.mask).resize(picture.size))
+        cell = Cell.around(picture, mask, size, 0.35)
+        return Work(frame, cell, cell.crop(), cell.crop_mask(mask), nothing)
+    if bench.profile.grid.masks == "attention":
+        box = next(target.box for target in frame.cast if target.id == frame.subject)
+        mask = masks.from_box(box, picture.size) if box else np.ones(picture.size[::-1], bool)
+        cell = Cell.around(picture, mask, size, 0.75)
+        return Work(frame, cell, cell.crop(), masks.grow(cell.crop_mask(mask), size / 16), nothing)
+    found = dict(zip((target.id for target in frame.cast), match(bench, picture, frame.cast)[0], strict=True))
+    if (subject := found.pop(frame.subject)) is None:
+        return None
+    backdrop = bench.picture(frame.behind.backdrop) if frame.behind.backdrop else None
+    held = subject.with_held & ~subject.mask
+    exact = masks.sharpened(picture, subject.with_held, backdrop) & ~held
+    cell = Cell.centred(picture, exact, size, FIGURE)
+    figure = cell.crop_mask(exact)
+    others = cell.crop_mask(masks.union([held, *(one.with_held for one in found.values() if one)], picture.size))
+    return Work(frame, cell, cell.alone(exact), masks.grow(figure, ROOM * size * grows), others, figure)
+
+
+def _around(work: Work, blob: Mask, request: GridEdit) -> Mask:
+    figure, size = work.free if work.figure is None else work.figure, work.cell.size
+    part = blob if request.reach.adds and not request.reach.described else snapped(work.start, blob, figure)
+    if not request.reach.reshapes:
+        return masks.grow(part, size / 128)
+    if request.reach.described:
+        return masks.grow(part, BEYOND * size)
+    return masks.grow(part, size / 128) | masks.grow(part, 2 * BEYOND * size) & ~figure
+
+
+def attend(bench: Bench, request: GridEdit, works: list[Work]) -> None:
+    """Finds the parts that are to change, and frees only those: the face and the pose then cannot drift."""
+    by_attention = bench.profile.grid.masks == "attention"
+    words = request.reach.parts or (request.label,) * by_attention
+    if not words or not (works := [work for work in works if not work.frame.mask]):
+        return
+    latents = backbone(bench).encode([work.start for work in works])
+    opening = f"a {request.label} wearing a" if request.reach.parts else "a"
+    blobs = [attended(bench, latents, opening, word, request.seed) for word in words]
+    for work, *own in zip(works, *blobs, strict=True):
+        work.parts = masks.union(own, work.start.size) & work.free
+        work.free &= _around(work, work.parts, request)
