@@ -63,6 +63,8 @@ def _holds(answer: str | None, keys: str | None) -> bool:
 
 def _same(found: Fields, meant: Fields) -> bool:
     free = _FREE | ({"text"} if meant["op"] == "insert" else set())
+    # A new prop is given in the user's words, and a member of the story by its id.
+    free |= {"who"} if meant["op"] == "add" and " " in found.get("who", "") else set()
     return found["op"] == meant["op"] and all(
         _holds(found[key], value) if key in free else found[key] == value for key, value in meant.items()
     )

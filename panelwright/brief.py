@@ -58,7 +58,7 @@ def with_language(setup: Setup, llm: str | None, url: str | None) -> Setup:
         if not llm and not setup.profile().language.url:
             raise Mistake("--llm-url needs --llm, the name of a model on that server.")
         setup = setup.changed({"language": {"url": url}})
-    setup = setup.changed({"language": {"writer": llm, "reader": llm}}) if llm else setup
+    setup = setup.changed({"language": {"writer": llm, "reader": llm, "restates": True}}) if llm else setup
     return setup
 
 

@@ -34,6 +34,7 @@ class Language(Value):
     writer: str
     reader: str
     embedder: str
+    restates: bool
     url: str | None = None
     timeout: float = Field(gt=0)
 

@@ -71,7 +71,7 @@ def _new_prop(clause: Clause) -> str | None:
     props = [one for one in noun.ids if clause.story.is_prop(one)]
     if noun.ids and not props:
         raise Unclear(nobody(noun.text, clause.story), noun.raw)
-    return props[0] if props else spelt(found.groups["it"]).lower()
+    return props[0] if props else spelt(found.groups["whole"]).lower()
 
 
 def read_presence(clause: Clause) -> list[Change]:
@@ -95,7 +95,7 @@ def read_presence(clause: Clause) -> list[Change]:
 
 def _is_deed(clause: Clause, found: Found) -> bool:
     deed = found.groups["deed"]
-    if find("<no_deed>", deed):
+    if find("<no_deed>", deed) or any(t.ids and clause.story.is_prop(t.ids[0]) for t in clause.old):
         return False
     if stem(deed[0].word) in map(stem, words("verb")):
         return True

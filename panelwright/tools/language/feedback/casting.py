@@ -77,7 +77,7 @@ def read_replace(clause: Clause) -> list[Change]:
     if not (named or old or (clause.topic.who and not clause.topic.wear)):
         return []
     # "Pip should be a hero" is the plot.
-    is_plain = old or of_kind(head, "BEING", "WHO") or find("<exchanges>|into|become|be", lead) or clause.has("instead")
+    is_plain = old or of_kind(head, "BEING", "WHO") or find("<exchanges>|into|become|be|is", lead) or clause.has("instead")
     if not is_plain and not _is_prop(clause, named or clause.topic.who):
         return []
     use([*of_kind(lead, ""), *by])

@@ -5,7 +5,7 @@ from panelwright.tools.language.feedback.clause import Clause
 from panelwright.tools.language.feedback.english import words
 from panelwright.tools.language.feedback.request import Unclear, Unread
 from panelwright.tools.language.feedback.subjects import nobody
-from panelwright.tools.language.feedback.tokens import Token, find, of_kind, spelt
+from panelwright.tools.language.feedback.tokens import Found, Token, find, of_kind, spelt
 
 EXAMPLES = (
     'Try words like "make Emily\'s dress purple", "turn the hamster into a cat", "make scene 2 night", '
@@ -14,10 +14,12 @@ EXAMPLES = (
 _MOST_SKIPPED = 2
 
 
-def _stranger(clause: Clause) -> Token | None:
+def stranger(clause: Clause, but_for: Found | None = None) -> Token | None:
     """A word that is used as someone's name or kind, and is nobody's."""
     for index, token in enumerate(clause.tokens):
         if token.used or token.word in words("plain") or token.kind not in ("", "BEING"):
+            continue
+        if but_for and token in but_for.tokens:
             continue
         is_named = token.raw.istitle() and token is not clause.whole[0] and token.word not in words("command")
         if token.kind or is_named or find("^\\S+ 's(?! sake)", clause.tokens[index:]):
@@ -34,8 +36,8 @@ def check_request(clause: Clause) -> None:
 
 def check_leftovers(clause: Clause, changes: list[Change]) -> None:
     """Words before the request may be any courtesy. Within it, an unknown word may be the very point."""
-    if stranger := _stranger(clause):
-        raise Unclear(nobody(stranger.text, clause.story), stranger.raw)
+    if unknown := stranger(clause):
+        raise Unclear(nobody(unknown.text, clause.story), unknown.raw)
     start = next(
         (index for index, token in enumerate(clause.tokens) if token.used or token.word in words("command")), 0
     )
@@ -78,8 +80,8 @@ def unread_error(clause: Clause) -> Unclear:
     """The most specific question that the words allow."""
     if clause.has("<announces>") and clause.has("name|rename"):
         return Unclear("What should the new name be?")
-    if stranger := _stranger(clause):
-        return Unread(nobody(stranger.text, clause.story), stranger.raw)
+    if unknown := stranger(clause):
+        return Unread(nobody(unknown.text, clause.story), unknown.raw)
     for token in clause.tokens:
         if token.doubt:
             return Unclear(token.doubt, token.raw)

@@ -167,10 +167,18 @@ def _mark_scenes(tokens: Tokens, story: Understand) -> None:
         tokens[first].numbers = numbers
 
 
+def told_in(tokens: Tokens, story: Understand) -> list[int]:
+    """The pages that hold most of the words, names aside."""
+    said = content(" ".join(t.word for t in of_kind(tokens, "", "BEING") if t.word not in words("plain")))
+    counts = [len(said & content(page.text) - words("light_verbs")) for page in story.pages]
+    return [number for number, count in enumerate(counts, 1) if count and count == max(counts)]
+
+
 def _mark_events(tokens: Tokens, story: Understand) -> None:
-    """As in "a wide shot for the crash"."""
-    for found in backwards("<event>", tokens):
-        pages = [n for n, page in enumerate(story.pages, 1) if content(spelt(found.tokens)) <= content(page.text)]
+    """As in "a wide shot for the crash". Where a request needs a panel and has none, any event may name it."""
+    lacks = find("<needs_a_panel>", tokens) and not of_kind(tokens, "PANEL", "SCENE")
+    for found in backwards("<event>|<any_event>" if lacks else "<event>", tokens):
+        pages = told_in(found.tokens, story)
         phrase = tokens[max(0, found.start - 1) : found.end]
         is_purpose = phrase[0].word == "for" and of_kind(tokens, "PANEL", "SCENE")
         if len(pages) == 1 and not is_purpose and not find("<at_an_end>", phrase):

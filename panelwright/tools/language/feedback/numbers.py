@@ -70,6 +70,9 @@ def _mark_takes(tokens: Tokens, story: Understand) -> None:
         if of_kind(found.tokens, "NUM", "NTH")[0].numbers[0] > 0 or any(page.takes for page in story.pages):
             _put(tokens, found, "TAKE", of_kind(found.tokens, "NUM", "NTH")[0].numbers)
     for found in backwards("(NUM|[a] few|several|some) [more] to (choose|pick) (from|between)", tokens):
+        if find("(panel|scene)$", tokens[: found.start]):
+            del tokens[found.start + 1 : found.end]
+            continue
         _put(tokens, found, "TAKES", found.tokens[0].numbers or (3,))
     for found in backwards(
         "(option|take|version|variant) (a|b|c|d)(?= (?:for|of|on|in|is|please|\\W)(?: |$)|$)", tokens

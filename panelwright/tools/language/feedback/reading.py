@@ -1,12 +1,14 @@
 """Reads each piece of feedback in turn, in the light of those before it."""
 
 import copy
+from contextlib import suppress
 from dataclasses import replace
 
 from panelwright.changes import Change
-from panelwright.tools.language.feedback import implying, stance
+from panelwright.tools.language.feedback import gist, implying, stance
 from panelwright.tools.language.feedback.checking import unread_error
 from panelwright.tools.language.feedback.clause import Clause, Topic
+from panelwright.tools.language.feedback.descriptions import told_in
 from panelwright.tools.language.feedback.joining import joined
 from panelwright.tools.language.feedback.likeness import Likeness
 from panelwright.tools.language.feedback.ordering import page_text
@@ -14,7 +16,7 @@ from panelwright.tools.language.feedback.readers import read_clause
 from panelwright.tools.language.feedback.request import Unclear, Understand, Unread
 from panelwright.tools.language.feedback.splitting import Piece, split
 from panelwright.tools.language.feedback.telling import about
-from panelwright.tools.language.feedback.tokens import Tokens, find, of_kind, plain
+from panelwright.tools.language.feedback.tokens import Token, Tokens, find, of_kind, plain
 
 Remark = tuple[Clause, str]
 """A clause that asked for nothing outright, and its joint."""
@@ -48,6 +50,9 @@ def _topic(clause: Clause, changes: list[Change], *, ends_sentence: bool) -> Top
         # "I love panel 3" is no reason to keep the next request to panel 3.
         topic.holds = (clause.fronted and not ends_sentence) if changes else not clause.has("<praises>")
         topic.closed = any(change.op in _CLOSING for change in changes)
+    elif not changes and not topic.holds and len(pages := told_in(tokens, clause.story)) == 1:
+        # After "he looks too cheerful waving goodbye", "there" is the page on which he waves.
+        topic.scope, topic.closed = [Token("", "", "", "PANEL", "described", numbers=(pages[0],))], False
     elif who and not topic.holds:
         topic.scope = []
     return topic
@@ -134,9 +139,7 @@ def _implied(remarks: list[Remark], changes: list[Change], likeness: Likeness) -
     raise unread_error(doubts[0] if doubts else remarks[0][0])
 
 
-def read(tokens: Tokens, story: Understand, likeness: Likeness) -> list[Change]:
-    if not (pieces := split(tokens)):
-        raise unread_error(Clause(tokens, story, Topic()))
+def _read(pieces: list[Piece], story: Understand, likeness: Likeness) -> list[Change]:
     changes: list[Change] = []
     remarks: list[Remark] = []
     topic, before = _first_topic(pieces, story), None
@@ -161,3 +164,16 @@ def read(tokens: Tokens, story: Understand, likeness: Likeness) -> list[Change]:
         before = clause if found else None
         topic = _topic(clause, found, ends_sentence=not following or following.joint == ".")
     return joined(changes + _implied(remarks, changes, likeness), story)
+
+
+def read(tokens: Tokens, story: Understand, likeness: Likeness) -> list[Change]:
+    if not (pieces := split(tokens)):
+        raise unread_error(Clause(tokens, story, Topic()))
+    try:
+        # Readers mark the tokens that they use.
+        return _read(copy.deepcopy(pieces), story, likeness)
+    except Unclear:
+        with suppress(Unclear):
+            if commands := gist.plainly(pieces, story):
+                return _read(commands, story, likeness)
+        raise

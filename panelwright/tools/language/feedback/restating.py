@@ -9,8 +9,6 @@ from panelwright.tools.language.feedback.tokens import Tokens, find, of_kind, sp
 from panelwright.tools.language.question import Task
 from panelwright.tools.language.words import FUNCTION_WORDS, content
 
-_TOO_SMALL = "SmolLM"
-"""These take seconds on a CPU, and turn vague words into confident commands."""
 _TASK = Task(
     """Restate feedback on a storyboard as plain English commands, keeping the user's own names, numbers and words.
 The commands are: make NAME's GARMENT COLOUR | give NAME a THING | remove NAME's GARMENT | make NAME COLOUR |
@@ -35,7 +33,7 @@ class Restatement(Reply):
 
 
 def can_restate(bench: Bench) -> bool:
-    return _TOO_SMALL not in bench.profile.language.reader
+    return bench.profile.language.restates
 
 
 def restate(bench: Bench, request: Understand) -> str:

@@ -9,7 +9,7 @@ _STOPS = (".", "!", "?", ";")
 _PAUSES = (",", ":", "(", ")", "-")
 
 
-@dataclass
+@dataclass(eq=False)
 class Piece:
     tokens: Tokens
     joint: str
