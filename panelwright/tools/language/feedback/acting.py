@@ -60,7 +60,7 @@ def _read_leaving(clause: Clause) -> list[Change]:
 def _new_prop(clause: Clause) -> str | None:
     found = clause.has("<brings> <a_thing>") or clause.has("<brings> <some_things>")
     found = found or (clause.has("^<a_thing>") if clause.has("<floats_a_thing>") else None)
-    if not found or find("<abstract>", found.groups["it"]) or clause.has("(on|to|for|give) (WHO|PRON)"):
+    if not found or find("<abstract>|<place>$" if clause.topic.subject == "SCENE" else "<abstract>", found.groups["it"]) or clause.has("(on|to|for|give) (WHO|PRON)"):
         return None
     noun = found.groups["it"][-1]
     if len(noun.ids) == 1 and find("COLOUR", found.tokens) and not clause.has("PANEL|SCENE|add"):

@@ -76,9 +76,8 @@ def read_replace(clause: Clause) -> list[Change]:
         return []
     if not (named or old or (clause.topic.who and not clause.topic.wear)):
         return []
-    # "Pip should be a hero" is the plot.
-    is_plain = old or of_kind(head, "BEING", "WHO") or find("<exchanges>|into|become|be|is", lead) or clause.has("instead")
-    if not is_plain and not _is_prop(clause, named or clause.topic.who):
+    # In "I want the girls to argue", a bare word is no noun.
+    if not old and not find("<exchanges>|into|become|be|is|as|^WHO to", lead) and not find("^<article>|BEING", by):
         return []
     use([*of_kind(lead, ""), *by])
     for token in old:

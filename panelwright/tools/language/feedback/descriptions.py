@@ -142,7 +142,7 @@ def _mark_scenes(tokens: Tokens, story: Understand) -> None:
 
     starts = {
         found.end: found.start
-        for found in matches("the|that|<owning>|PRON|(?<=insteadof )an?|^an?(?= \\S+ is)", tokens)
+        for found in matches("the|that|<owning>|PRON|(?<=insteadof )an?|^an?(?= \\S+( \\S+)? is)|(?:(?<=not )|(?<=not have )|(?<=than ))an?", tokens)
     }
     taken = {*starts, *starts.values()}
     starts |= {found.start: found.start for found in matches("<bare_place>", tokens) if found.start not in taken}
@@ -170,14 +170,19 @@ def _mark_scenes(tokens: Tokens, story: Understand) -> None:
 def told_in(tokens: Tokens, story: Understand) -> list[int]:
     """The pages that hold most of the words, names aside."""
     said = content(" ".join(t.word for t in of_kind(tokens, "", "BEING") if t.word not in words("plain")))
-    counts = [len(said & content(page.text) - words("light_verbs")) for page in story.pages]
+    said -= words("light_verbs")
+    # "The argument" is where they argue.
+    counts = [
+        sum(any(word == one or (len(one) > 3 and word.startswith(one)) for one in content(page.text)) for word in said)
+        for page in story.pages
+    ]
     return [number for number, count in enumerate(counts, 1) if count and count == max(counts)]
 
 
-def _mark_events(tokens: Tokens, story: Understand) -> None:
+def mark_events(tokens: Tokens, story: Understand, *, freely: bool = False) -> None:
     """As in "a wide shot for the crash". Where a request needs a panel and has none, any event may name it."""
     lacks = find("<needs_a_panel>", tokens) and not of_kind(tokens, "PANEL", "SCENE")
-    for found in backwards("<event>|<any_event>" if lacks else "<event>", tokens):
+    for found in backwards("<any_event>" if lacks or freely else "<event>", tokens):
         pages = told_in(found.tokens, story)
         phrase = tokens[max(0, found.start - 1) : found.end]
         is_purpose = phrase[0].word == "for" and of_kind(tokens, "PANEL", "SCENE")
@@ -189,4 +194,4 @@ def mark_descriptions(tokens: Tokens, story: Understand, likeness: Likeness) -> 
     _mark_clauses(tokens, story, likeness)
     _mark_nicknames(tokens, story, likeness)
     _mark_scenes(tokens, story)
-    _mark_events(tokens, story)
+    mark_events(tokens, story)

@@ -14,7 +14,9 @@ from panelwright.changes import (
     Undo,
     Unlock,
 )
+from panelwright.tools.language.feedback.checking import stranger
 from panelwright.tools.language.feedback.clause import Clause
+from panelwright.tools.language.feedback.descriptions import told_in
 from panelwright.tools.language.feedback.english import table
 from panelwright.tools.language.feedback.likeness import Likeness
 from panelwright.tools.language.feedback.request import Unclear
@@ -73,3 +75,17 @@ def read_by_likeness(clause: Clause, likeness: Likeness) -> list[Change]:
         # A resemblance is too little to delete on.
         raise Unclear(f'Do you want {of_kind(clause.tokens, "PANEL")[0].text} deleted? If so, say "delete".')
     return _changes(intent, clause)
+
+
+def read_plot(whole: Clause, likeness: Likeness) -> list[Change]:
+    """Feedback that names nothing to draw, and wishes for other events or another telling, is for the Planner."""
+    if whole.has("<drawn>|<wavers>") or any(t.doubt or t.kind == "BEING" for t in whole.tokens):
+        return []
+    if (unknown := stranger(whole)) and not whole.has(f"\\W {unknown.word}"):
+        return []
+    if not whole.has("<happens>") and (len(whole.tokens) < 4 or likeness.intent(whole.tokens, "plot") != "rewrite"):
+        return []
+    told = told_in(whole.tokens, whole.story)
+    is_placed = whole.has("PANEL|SCENE|<ending>|<opening>") or len(told) != 1
+    pages = plot_pages(whole, about(whole.tokens)) if is_placed else tuple(told)
+    return [Rewrite(feedback=whole.story.text, panels=pages)]

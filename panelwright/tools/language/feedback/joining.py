@@ -16,6 +16,8 @@ def _folded(last: Change, change: Change) -> Change | None:
         return last.but(action=action or None, mood=change.mood or last.mood)
     if last.op == "rewrite" and change.op == "rewrite" and last.panels == change.panels:
         return last.but(feedback=f"{last.feedback}. {change.feedback}")
+    if last.op == "dress" and change.op == "dress" and last == change.but(trait=change.trait.but(colour="")):
+        return change
     if last.op == "lock" and change.op == "unlock" and last.panels == change.panels:
         return change
     if last.op == "delete" and change.op == "delete":

@@ -63,6 +63,9 @@ def simplify(tokens: Tokens) -> None:
             tokens[found.start : found.end] = [Token(joined.raw, joined.text, word)]
     for found in backwards("not ... or", tokens):
         found.tokens[-1].word = "and"
+    # "Not angry enough" asks for more of it.
+    for found in backwards("(is|do) not {look|seem|nearly|quite} (MOOD|SHOT) enough", tokens):
+        tokens[found.start : found.end] = [plain("should"), plain("be"), found.tokens[-2]]
     # "I don't think she should" means "she should not".
     for found in backwards("i do not think (?P<what>\\S+( \\S+){0,2}?) (?P<verb>should|need|must|belong)", tokens):
         verb = found.groups["verb"]

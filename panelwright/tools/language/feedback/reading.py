@@ -8,7 +8,7 @@ from panelwright.changes import Change
 from panelwright.tools.language.feedback import gist, implying, stance
 from panelwright.tools.language.feedback.checking import unread_error
 from panelwright.tools.language.feedback.clause import Clause, Topic
-from panelwright.tools.language.feedback.descriptions import told_in
+from panelwright.tools.language.feedback.descriptions import mark_events, told_in
 from panelwright.tools.language.feedback.joining import joined
 from panelwright.tools.language.feedback.likeness import Likeness
 from panelwright.tools.language.feedback.ordering import page_text
@@ -173,7 +173,14 @@ def read(tokens: Tokens, story: Understand, likeness: Likeness) -> list[Change]:
         # Readers mark the tokens that they use.
         return _read(copy.deepcopy(pieces), story, likeness)
     except Unclear:
+        freer = copy.deepcopy(pieces)
+        for piece in freer:
+            # Out of these places, "the rat" may be a thing and not its panel.
+            if find("<by_event>", piece.tokens) and not find("in PANEL|^PANEL", piece.tokens):
+                mark_events(piece.tokens, story, freely=True)
         with suppress(Unclear):
-            if commands := gist.plainly(pieces, story):
+            if commands := gist.plainly(freer, story):
                 return _read(commands, story, likeness)
+        if plot := implying.read_plot(Clause(tokens, story, Topic()), likeness):
+            return plot
         raise

@@ -174,6 +174,10 @@ def meant_by(pronoun: str, story: Understand, lately: tuple[str, ...]) -> tuple[
     own, other = ("girl", "woman", "grandma"), ("boy", "man", "grandpa")
     if pronoun == "he":
         own, other = other, own
-    kinds = {who: person_kind(story.look(who).noun) or person_kind(story.members[who].category) for who in cast}
+    nouns = {who: {story.look(who).noun, story.members[who].category} - words("either_sex") for who in cast}
+    kinds = {who: next(filter(None, map(person_kind, sorted(nouns[who]))), None) for who in cast}
     recent = tuple(who for who in lately if who in cast and kinds[who] not in other)
-    return recent or tuple(who for who in cast if kinds[who] in own) or (cast if len(cast) == 1 else ())
+    # Failing those, "she" is the one pirate or doctor, or else the one animal.
+    others = tuple(who for who in cast if kinds[who] not in other)
+    people = tuple(who for who in others if is_person(story.look(who).noun))
+    return recent or tuple(who for who in cast if kinds[who] in own) or people or others

@@ -8,9 +8,8 @@ from panelwright.tools.language.feedback.tokens import Tokens, find, of_kind, sp
 
 def about(tokens: Tokens) -> str:
     """The part of the story that some words speak of."""
-    return next(
-        (name for name in ("title", "caption", "ending", "opening", "name", "story") if find(f"<{name}>", tokens)), ""
-    )
+    names = ("title", "caption", "ending", "opening", "name", "story")
+    return next((name for name in names if find(f"<{name}>", tokens)), "")
 
 
 def read_words(clause: Clause) -> list[Change]:
