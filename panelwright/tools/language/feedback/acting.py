@@ -95,7 +95,7 @@ def read_presence(clause: Clause) -> list[Change]:
 
 def _is_deed(clause: Clause, found: Found) -> bool:
     deed = found.groups["deed"]
-    if find("<no_deed>", deed) or any(t.ids and clause.story.is_prop(t.ids[0]) for t in clause.old):
+    if find("<no_deed>", deed) or any(token.ids for token in clause.old):
         return False
     if stem(deed[0].word) in map(stem, words("verb")):
         return True

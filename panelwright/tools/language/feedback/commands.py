@@ -26,18 +26,22 @@ def nearest(source: str, *rows: Tokens) -> Tokens:
 
 def _stand_in(clause: Clause, around: Tokens, scope: Tokens) -> Tokens:
     """A noun that the story lacks takes the place of the scene, prop or character that is spoken of."""
-    found = clause.has("<a_stand_in>") or (clause.has("<a_bare_noun>") if clause.old else None)
-    if not found or find("<abstract>|<vague>", (new := found.groups["new"])[-1:]) or new[-1].ids:
+    is_bare = clause.old or clause.has("SCENE (to|is) ... <place>$") or (find("<rejects>", around) and clause.has("^<a_bare_noun>$"))
+    found = clause.has("<a_stand_in>") or (clause.has("<a_bare_noun>") if is_bare else None)
+    if not found or find("<abstract>|<vague>", (new := found.groups["new"])[-1:]):
         return []
-    rest = [token for token in clause.tokens if token not in found.tokens]
-    if (find("<a_gift>", rest) and not clause.has("instead") and not clause.old) or of_kind(rest, *VALUES, "WEAR"):
+    if new[-1].ids and not clause.has("WHO"):
         return []
-    is_place, is_being = find("<place>", new), new[-1].kind == "BEING"
+    rest = [token for token in clause.tokens if token not in new]
+    is_place, is_being = find("<place>$", new), new[-1].kind == "BEING"
+    is_extra = find("<a_gift>", rest) and not (is_place or clause.old or clause.has("instead"))
+    if is_extra or of_kind(rest, *VALUES, "WEAR"):
+        return []
     new = say("" if find("^<article>", new) else "a", new)
     for row in (clause.old, rest, around):
-        named = [t for t in row if t.ids and (is_being or row is clause.old or clause.story.is_prop(t.ids[0]))]
+        named = [t for t in row if t.ids and (is_being or row is clause.old or t.kind != "WHO" or clause.story.is_prop(t.ids[0]))]
         if named and not (is_place and of_kind(row, "SCENE")):
-            if not clause.old and find("(in|on|at|under|inside|from|by|over)$", clause.tokens[: found.start]):
+            if not (clause.old or is_being) and find("(in|on|at|under|inside|from|by|over)$", clause.tokens[: found.start]):
                 return []
             old = say(named[:1])
             old[0].kind, old[0].doubt = "WHO", "Who?" * (len({one for token in named for one in token.ids}) > 1)

@@ -1,5 +1,7 @@
 """Marks panels that are named by what happens in them, and scenes that are named by their place."""
 
+import re
+
 from panelwright.tools.language.feedback.english import table, words
 from panelwright.tools.language.feedback.likeness import Likeness
 from panelwright.tools.language.feedback.request import Understand
@@ -7,6 +9,8 @@ from panelwright.tools.language.feedback.tokens import Tokens, backwards, find, 
 from panelwright.tools.language.words import content, stem
 
 _LEAST_LIKENESS, _LEAST_LEAD = 0.4, 0.1
+_DEED = re.compile(r"\b(?:(?:The|An?|Two) \w+|[A-Z]\w*|s?he|they|it|and|(?:have|has|play) an?) (?=(\w+))")
+"""Finds what a page says is done, as against the things that it names."""
 
 
 def _fits(described: Tokens, story: Understand, likeness: Likeness) -> list[int]:
@@ -151,7 +155,7 @@ def _mark_scenes(tokens: Tokens, story: Understand) -> None:
         for token in tokens[start:]:
             if (
                 token.kind not in ("", "COLOUR", "LIGHT")
-                or not content(token.word)
+                or not content(token.text)
                 or not scenes(tokens[start : end + 1])
             ):
                 break
@@ -159,7 +163,8 @@ def _mark_scenes(tokens: Tokens, story: Understand) -> None:
         # In "make the kitchen sunny" the last word is the wish, even if the kitchen is described so.
         while end > start and tokens[end - 1].kind and not find("^(scene|panel)", tokens[end:]):
             end -= 1
-        if end == start or find("^(WEAR|BEING|WHO)", tokens[end:]):
+        is_sort = find("^(WEAR|BEING|WHO)", tokens[end:]) and not find("<preposition>$", tokens[:first])
+        if end == start or is_sort:
             continue
         numbers = scenes(tokens[start:end])
         end += bool(find("^(scene|panel|bit|bits|part|parts|sequence|section|ones)", tokens[end:]))
@@ -167,26 +172,30 @@ def _mark_scenes(tokens: Tokens, story: Understand) -> None:
         tokens[first].numbers = numbers
 
 
-def told_in(tokens: Tokens, story: Understand) -> list[int]:
-    """The pages that hold most of the words, names aside."""
+def _shared(tokens: Tokens, text: str) -> int:
+    """How many of the words the text holds, names aside. "The argument" is where they argue."""
     said = content(" ".join(t.word for t in of_kind(tokens, "", "BEING") if t.word not in words("plain")))
-    said -= words("light_verbs")
-    # "The argument" is where they argue.
-    counts = [
-        sum(any(word == one or (len(one) > 3 and word.startswith(one)) for one in content(page.text)) for word in said)
-        for page in story.pages
-    ]
+    return sum(
+        any(word == one or (len(one) > 3 and word.startswith(re.sub(r"(.)\1$", r"\1", one))) for one in content(text))
+        for word in said - words("light_verbs")
+    )
+
+
+def told_in(tokens: Tokens, story: Understand) -> list[int]:
+    counts = [_shared(tokens, page.text) for page in story.pages]
     return [number for number, count in enumerate(counts, 1) if count and count == max(counts)]
 
 
 def mark_events(tokens: Tokens, story: Understand, *, freely: bool = False) -> None:
-    """As in "a wide shot for the crash". Where a request needs a panel and has none, any event may name it."""
-    lacks = find("<needs_a_panel>", tokens) and not of_kind(tokens, "PANEL", "SCENE")
-    for found in backwards("<any_event>" if lacks or freely else "<event>", tokens):
-        pages = told_in(found.tokens, story)
-        phrase = tokens[max(0, found.start - 1) : found.end]
-        is_purpose = phrase[0].word == "for" and of_kind(tokens, "PANEL", "SCENE")
-        if len(pages) == 1 and not is_purpose and not find("<at_an_end>", phrase):
+    """As in "a wide shot for the crash". Where a request needs a panel and has none, a thing may name it too."""
+    numbered = of_kind(tokens, "PANEL", "SCENE")
+    freely = freely or bool(find("<needs_a_panel>", tokens) and not numbered)
+    for found in backwards("<event>|<any_event>" if freely else "<event>", tokens):
+        pages, phrase = told_in(found.tokens, story), tokens[max(0, found.start - 1) : found.end]
+        if len(pages) != 1 or find("<at_an_end>", phrase) or (numbered and not freely and find("^(for|at|to)", phrase)):
+            continue
+        is_deed = _shared(found.tokens, " ".join(_DEED.findall(story.pages[pages[0] - 1].text)))
+        if is_deed or find("^(for|during|after|before)", phrase) or (freely and not find("^<remove>", phrase)):
             tokens[found.start : found.end] = _panel(found.tokens, pages, story, several=False)
 
 

@@ -41,17 +41,15 @@ def _resolved(pieces: list[Piece]) -> list[Piece]:
     return pieces
 
 
-def _is_lost(clause: Clause, piece: Piece, *, is_apart: bool) -> bool:
-    """Whether a piece that came to no command asks for something of its own, or names someone unknown."""
+def _is_lost(clause: Clause, piece: Piece, sure: list[Piece], *, leads: bool) -> bool:
+    """Whether a piece that came to no command asks for something of its own."""
     if piece.joint == "because":
         return False
-    if clause.has("<echoes>") and not (piece.joint == "and" and clause.has("WHO|WEAR")):
-        return is_apart and bool(clause.has("WHO|WEAR"))
+    if clause.has("<echoes>|<asks_nothing>") and not (piece.joint == "and" and clause.has("WHO|WEAR")):
+        return bool(sure and clause.has("WHO|WEAR"))
     if piece.joint in ("and", "but") or (clause.has("^<command>|<insists>") and not clause.has("not")):
         return True
-    if is_apart:
-        return bool(clause.has("<detail>|WHO ... (too|<bad>)"))
-    return bool((unknown := stranger(clause)) and not unknown.kind and not find("my|our", clause.tokens))
+    return bool(sure and not (leads and clause.has("<rejects>|<states>")) and clause.has("<detail>|WHO ... (too|<bad>)"))
 
 
 def plainly(pieces: list[Piece], story: Understand) -> list[Piece]:
@@ -59,23 +57,27 @@ def plainly(pieces: list[Piece], story: Understand) -> list[Piece]:
     pieces = _resolved(pieces)
     sure = [piece for piece in pieces if _stands_alone(piece, story)]
     commands: list[Piece] = []
+    strangers = False
     for piece in pieces:
         clause = Clause(copy.deepcopy(piece.tokens), story, Topic())
         if clause.has("<wavers>|<needs_a_file>"):
             return []
-        others = [other for other in pieces if other is not piece and other not in sure]
+        others = [other for other in pieces if other is not piece and (other not in sure or find("<remove> WHO$", other.tokens))]
         around: Tokens = [token for other in others for token in say(other.tokens, ".")]
         for token in clause.tokens:
             # "A black dog" is the story's dog, in black.
             if len(token.ids) == 1 and find("COLOUR$", clause.tokens[: clause.tokens.index(token)]):
                 token.kind = "WHO"
-        asks = piece.joint == "and" or clause.has("^<command>|<wishes>")
+        asks = piece.joint == "and" or clause.has("^<command>|<insists>")
         is_reason = piece.joint == "because" or (sure and not asks)
-        is_reason = is_reason or (clause.has("<only_describes>") and not clause.has("<insists>"))
+        is_reason = is_reason or (clause.has("<only_describes>") and not clause.has("<insists>|would"))
         if piece in sure:
             commands.append(piece)
         elif not is_reason and (plain := command(clause, around)):
             commands.append(Piece(plain, "."))
-        elif _is_lost(clause, piece, is_apart=bool(sure)):
+        elif _is_lost(clause, piece, sure, leads=not commands):
             return []
-    return commands
+        elif (unknown := stranger(clause)) and not clause.has("my|our"):
+            strangers = strangers or not unknown.kind or bool(clause.has("the BEING"))
+    # After an unknown name, "her" may be that person.
+    return [] if strangers and any(find("PRON|^(make|remove) the", one.tokens) for one in commands) else commands

@@ -33,7 +33,7 @@ def panels_in(tokens: Tokens, story: Understand, *, onward: bool = False) -> tup
     chosen: dict[str, set[int]] = {}
     for found in matches("<stretch>|(?P<end><at_an_end>)", tokens):
         if found.groups["end"]:
-            key, numbers = "PANEL", {1 if find("start|beginning|opening|opener", found.tokens) else story.panels}
+            key, numbers = "PANEL", {1 if find("start|beginning|opening|opener|open", found.tokens) else story.panels}
         elif (token := found.groups["it"][0]).value == "place":
             continue
         else:

@@ -36,7 +36,7 @@ def _cut(own: Tokens, rest: Tokens) -> tuple[str, int] | None:
         return ("and", fresh.end - 1) if fresh else None
     if _holds(own, rest):
         return None
-    if find("^[,] with (WHO|PRON) (on|to) SIDE", rest) and find("SIDE", own):
+    if find("^[,] with (WHO|PRON) (on|to) SIDE", rest) and find("WHO|PRON", own):
         return "and", 1 + (word == ",")
     if word in _PAUSES:
         return ",", 1

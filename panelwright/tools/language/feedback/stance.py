@@ -29,7 +29,7 @@ def is_remark(clause: Clause, joint: str, following: Piece | None, *, follows_a_
         return True
     if clause.has("^<command>"):
         return False
-    if joint == "so" and clause.has("^(that|it|PRON|we|you|WHO|the|people)") and not clause.has("should|need|want"):
+    if joint == "so" and clause.has("^(that|it|PRON|we|you|WHO|the|people)") and not clause.has("should|need|want|must"):
         return True
     return bool(
         clause.has("<asks>") or ((clause.has("<states>") or narrates(clause.tokens)) and not clause.has("<wishes>"))
@@ -60,7 +60,7 @@ def demands(clause: Clause, joint: str, *, borrowed: bool) -> bool:
     """Whether a clause in which no reader found a change still asks for one."""
     if clause.has("<asks_nothing>"):
         return False
-    if borrowed or clause.has("^<command>|(can|could|would|will) you") or (joint == "and" and clause.has("<wishes>")):
+    if borrowed or clause.has("^<command>|(can|could|would|will) you") or (joint == "and" and clause.has("<wishes>|^have")):
         return True
     if clause.has("<wishes>"):
         return any(token.kind not in ("", "PRON") for token in clause.tokens) and not clause.has("<purpose>")
