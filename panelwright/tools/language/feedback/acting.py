@@ -80,6 +80,9 @@ def read_presence(clause: Clause) -> list[Change]:
         return []
     if (leaving := _read_leaving(clause)) or clause.has("not|no|<remove>|without"):
         return leaving
+    # "Hers should be" may mean anything that was just said.
+    if clause.has("be$") and not any(token.numbers and token.raw for token in clause.topic.scope):
+        return []
     if not clause.free("COLOUR") and (found := clause.take("<joins>")):
         clause.is_strict = True
         comers = clause.who(of_kind(found.tokens, "WHO", "PRON"))

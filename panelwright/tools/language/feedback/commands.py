@@ -5,8 +5,9 @@ from typing import cast
 
 from panelwright.tools.language.feedback.checking import stranger
 from panelwright.tools.language.feedback.clause import Clause
+from panelwright.tools.language.feedback.descriptions import told_in
 from panelwright.tools.language.feedback.request import Unclear
-from panelwright.tools.language.feedback.tokens import Tokens, find, matches, of_kind, plain
+from panelwright.tools.language.feedback.tokens import Token, Tokens, find, matches, of_kind, plain
 from panelwright.values import Part
 
 VALUES = ("COLOUR", "LIGHT", "SHOT", "ANGLE", "TAKES", "SIDE", "MOOD", "STYLE")
@@ -69,11 +70,14 @@ def _look(clause: Clause, around: Tokens, who: Tokens) -> Tokens:
 
 def command(clause: Clause, around: Tokens) -> Tokens:
     """Empty unless the spans leave just one command, and every other word can be spared."""
-    own = clause.tokens
+    own, story = clause.tokens, clause.story
     values = of_kind(own, *VALUES)
     kinds = {token.kind for token in values}
     scope = [token for found in matches("<a_stretch>", own) for token in say("in" * bool(found.tokens[0].kind), found.tokens)]
     where = scope or say("in" * bool(far := nearest("<a_stretch>", clause.old, around)), far)
+    if not where and len(told := told_in([*own, *around] if not told_in(own, story) else own, story)) == 1:
+        is_apt = kinds - {"COLOUR", "LIGHT"} or clause.has("<that_panel>|<redo>") or (kinds == {"LIGHT"} and told_in(own, story))
+        where = say("in", [Token("", "", "", "PANEL", "described", numbers=(told[0],))]) if is_apt else []
     if clause.has("<rejects>") and not clause.has("<sheds>"):
         gone = clause.has("<absent>")
         return say("remove", gone.groups["who"], where) if gone and where and not clause.has("<loose_end>") else []
@@ -81,9 +85,10 @@ def command(clause: Clause, around: Tokens) -> Tokens:
         return say("draw it in", style, "style", scope)
     if stranger(clause, but_for=clause.has("<a_stand_in>")) or clause.has("<loose_end>"):
         return []
-    if (new := _stand_in(clause, around, scope)) or clause.has("<unplaced>|BEING"):
+    is_staging = kinds and kinds <= {"SHOT", "ANGLE", "TAKES", "LIGHT"} and not clause.has("WEAR")
+    if (new := _stand_in(clause, around, scope)) or (clause.has("<unplaced>|BEING") and not (is_staging and where)):
         return new
-    if kinds and kinds <= {"SHOT", "ANGLE", "TAKES", "LIGHT"} and not clause.has("WEAR"):
+    if is_staging:
         return say("" if "TAKES" in kinds else "make it", values, where)
     who = nearest("WHO( and WHO)?", own, clause.old, around) or nearest("PRON", own, around)
     if kinds in ({"MOOD"}, {"SIDE"}) and who and not clause.has("WEAR"):

@@ -96,8 +96,8 @@ def _mark_clauses(tokens: Tokens, story: Understand, likeness: Likeness) -> None
         if find("^where", when) and not find("(<command>|in|PANEL)$", before):
             continue
         end = _extent(rest, story)
-        lead = when if find("once|after|until", when) else []
-        if when and not lead and (find("in PANEL$", before) or find("^in PANEL", rest[end:])):
+        lead = when if find("once|after|until|before", when) else []
+        if when and (find("^\\( [in] PANEL", rest[end:]) or (not lead and (find("in PANEL$", before) or find("^in PANEL", rest[end:])))):
             # Beside a number, a description is only a gloss.
             del tokens[found.start : found.end + end]
             continue

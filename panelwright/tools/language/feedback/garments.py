@@ -49,7 +49,7 @@ def _traits(clause: Clause) -> list[Trait]:
 
 def _mark_unforeseen(clause: Clause) -> None:
     """Marks what someone is given, or already has, as a garment, though no list holds it."""
-    found = clause.has("<is_given>") or clause.has("<is_recoloured>")
+    found = clause.has("<is_given>") or clause.has("<is_put_on>") or clause.has("<is_recoloured>")
     if found and not find("<abstract>|<verb>$|shave", thing := found.groups["it"]):
         place = clause.tokens.index(thing[0])
         clause.tokens[place : place + len(thing)] = [merged(thing, "WEAR", "other")]

@@ -35,8 +35,8 @@ def _resolved(pieces: list[Piece]) -> list[Piece]:
         if not value and (noun := find("<last_noun>", said)) and find("one", gap.tokens):
             value = say("a", noun.groups["new"])
         if value:
-            own = [*piece.tokens[: gap.start], *value, *piece.tokens[gap.end :]]
-            context = Piece(of_kind(said, "WHO", "PRON", "PANEL", "WEAR"), "because")
+            own = [*piece.tokens[: gap.start + (gap.tokens[0].word == "be")], *(gap.tokens if find("WHO", gap.tokens) else []), *value, *piece.tokens[gap.end :]]
+            context = Piece(said, "because")
             return [{remark: context, piece: Piece(own, ".")}.get(one, one) for one in pieces]
     return pieces
 
@@ -50,6 +50,12 @@ def _is_lost(clause: Clause, piece: Piece, sure: list[Piece], *, leads: bool) ->
     if piece.joint in ("and", "but") or (clause.has("^<command>|<insists>") and not clause.has("not")):
         return True
     return bool(sure and not (leads and clause.has("<rejects>|<states>")) and clause.has("<detail>|WHO ... (too|<bad>)"))
+
+
+def _is_answered(piece: Piece, pieces: list[Piece]) -> bool:
+    """Whether a later piece gives another value of the same kind, as in "in daylight? It should be dark"."""
+    kinds = {token.kind for token in of_kind(piece.tokens, *VALUES)}
+    return any(of_kind(later.tokens, *kinds) for later in pieces[pieces.index(piece) + 1 :] if later.joint != "and")
 
 
 def plainly(pieces: list[Piece], story: Understand) -> list[Piece]:
@@ -69,7 +75,7 @@ def plainly(pieces: list[Piece], story: Understand) -> list[Piece]:
             if len(token.ids) == 1 and find("COLOUR$", clause.tokens[: clause.tokens.index(token)]):
                 token.kind = "WHO"
         asks = piece.joint == "and" or clause.has("^<command>|<insists>")
-        is_reason = piece.joint == "because" or (sure and not asks)
+        is_reason = piece.joint == "because" or (not asks and (sure or _is_answered(piece, pieces)))
         is_reason = is_reason or (clause.has("<only_describes>") and not clause.has("<insists>|would"))
         if piece in sure:
             commands.append(piece)

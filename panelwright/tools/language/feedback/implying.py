@@ -79,9 +79,9 @@ def read_by_likeness(clause: Clause, likeness: Likeness) -> list[Change]:
 
 def read_plot(whole: Clause, likeness: Likeness) -> list[Change]:
     """Feedback that names nothing to draw, and wishes for other events or another telling, is for the Planner."""
-    if whole.has("<drawn>|<wavers>") or any(t.doubt or t.kind == "BEING" for t in whole.tokens):
+    if whole.has("<drawn>|<wavers>") or any(token.doubt for token in whole.tokens):
         return []
-    if (unknown := stranger(whole)) and not whole.has(f"\\W {unknown.word}"):
+    if (unknown := stranger(whole)) and not unknown.kind and not whole.has(f"\\W {unknown.word}"):
         return []
     if not whole.has("<happens>") and (len(whole.tokens) < 4 or likeness.intent(whole.tokens, "plot") != "rewrite"):
         return []

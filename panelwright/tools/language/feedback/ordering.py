@@ -125,7 +125,7 @@ def _order(clause: Clause) -> tuple[int, ...] | None:
     clause.allow("<order>")
     if position:
         return _moved(clause, moving, position[0])
-    if clause.take("(start|open|begin|lead) ... (with|on)|(open|start|begin) (the story|it)|the (opening|opener)"):
+    if len(own) == 1 and clause.take("(start|open|begin|lead) ... (with|on)|(open|start|begin) (the story|it)|the (opening|opener)"):
         return _moved(clause, moving, 0)
     if clause.take("(end|finish|close) ... (with|on)|(end|finish|close) (the story|it)|the (ending|finale)"):
         return _moved(clause, moving, len(every))
