@@ -115,6 +115,11 @@ class Clause:
         if doubt and len(ids) > 1 and (panels := self.panels()):
             shown = self.story.shown(ids, panels)
             ids, doubt = (shown, "") if len(shown) == 1 + (token.value == "both") else (ids, doubt)
+        if doubt and token.kind == "PRON" and self.topic.wear:
+            # After "why the raincoat?", "he" is the one who wears it.
+            item = self.topic.wear[0].word
+            wearers = tuple(one for one in ids if any(item in trait.item for trait in self.story.look(one).traits))
+            ids, doubt = (wearers, "") if len(wearers) == 1 else (ids, doubt)
         if doubt:
             raise Unclear(doubt, token.raw)
         return ids

@@ -146,7 +146,7 @@ def _mark_scenes(tokens: Tokens, story: Understand) -> None:
 
     starts = {
         found.end: found.start
-        for found in matches("the|that|<owning>|PRON|(?<=insteadof )an?|^an?(?= \\S+( \\S+)? is)|(?:(?<=not )|(?<=not have )|(?<=than ))an?", tokens)
+        for found in matches("the|that|<owning>|PRON|(?<=insteadof )an?|^an?(?= \\S+( \\S+)? is)|(?:(?<=not )|(?<=not have )|(?<=not on )|(?<=not in )|(?<=not at )|(?<=than ))an?", tokens)
     }
     taken = {*starts, *starts.values()}
     starts |= {found.start: found.start for found in matches("<bare_place>", tokens) if found.start not in taken}
@@ -186,16 +186,18 @@ def told_in(tokens: Tokens, story: Understand) -> list[int]:
     return [number for number, count in enumerate(counts, 1) if count and count == max(counts)]
 
 
-def mark_events(tokens: Tokens, story: Understand, *, freely: bool = False) -> None:
+def mark_events(tokens: Tokens, story: Understand, likeness: Likeness, *, freely: bool = False) -> None:
     """As in "a wide shot for the crash". Where a request needs a panel and has none, a thing may name it too."""
     numbered = of_kind(tokens, "PANEL", "SCENE")
     freely = freely or bool(find("<needs_a_panel>", tokens) and not numbered)
     for found in backwards("<event>|<any_event>" if freely else "<event>", tokens):
         pages, phrase = told_in(found.tokens, story), tokens[max(0, found.start - 1) : found.end]
+        if not pages and freely and not numbered and find("^the", found.tokens) and not find("BEING", found.tokens):
+            pages = _fits(found.tokens, story, likeness)
         if len(pages) != 1 or find("<at_an_end>", phrase) or (numbered and not freely and find("^(for|at|to)", phrase)):
             continue
         is_deed = _shared(found.tokens, " ".join(_DEED.findall(story.pages[pages[0] - 1].text)))
-        if is_deed or find("^(for|during|after|before)", phrase) or (freely and not find("^<remove>", phrase)):
+        if is_deed or find("^(for|during|after|before|between)", phrase) or (freely and not find("^<remove>", phrase)):
             tokens[found.start : found.end] = _panel(found.tokens, pages, story, several=False)
 
 
@@ -203,4 +205,4 @@ def mark_descriptions(tokens: Tokens, story: Understand, likeness: Likeness) -> 
     _mark_clauses(tokens, story, likeness)
     _mark_nicknames(tokens, story, likeness)
     _mark_scenes(tokens, story)
-    mark_events(tokens, story)
+    mark_events(tokens, story, likeness)

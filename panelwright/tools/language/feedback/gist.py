@@ -29,6 +29,10 @@ def _resolved(pieces: list[Piece]) -> list[Piece]:
     """In "my son plays trumpet, can the violin be one?", the request borrows its value from the remark."""
     for remark, piece in zip(pieces, pieces[1:], strict=False):
         gap, said = find("<a_gap>", piece.tokens), remark.tokens
+        # What is thrown out just before something new is named is what that replaces.
+        makes_room = find("^<remove> (WHO|SCENE)$", said) and find("<a_stand_in>$", piece.tokens) and not find("WHO|WEAR|PANEL", piece.tokens)
+        if makes_room or (piece.joint == "so" and not gap and of_kind(piece.tokens, "WHO", "WEAR", "SCENE", *VALUES) and not find("^<command>|<insists>", said)):
+            remark.joint = "because"
         if not gap or of_kind(piece.tokens, *VALUES) or (find("<rejects>", said) and not find("<lacks>", said)):
             continue
         value = nearest("COLOUR [WEAR]", said) or nearest("WEAR", said) or nearest("LIGHT|STYLE", said)
@@ -49,7 +53,7 @@ def _is_lost(clause: Clause, piece: Piece, sure: list[Piece], *, leads: bool) ->
         return bool(sure and clause.has("WHO|WEAR"))
     if piece.joint in ("and", "but") or (clause.has("^<command>|<insists>") and not clause.has("not")):
         return True
-    return bool(sure and not (leads and clause.has("<rejects>|<states>")) and clause.has("<detail>|WHO ... (too|<bad>)"))
+    return bool(sure and not (leads and clause.has("<rejects>|<states>|^[a-z]+ing")) and clause.has("<detail>|WHO ... (too|<bad>)"))
 
 
 def _is_answered(piece: Piece, pieces: list[Piece]) -> bool:
@@ -61,14 +65,14 @@ def _is_answered(piece: Piece, pieces: list[Piece]) -> bool:
 def plainly(pieces: list[Piece], story: Understand) -> list[Piece]:
     """The requests among the pieces, as plain commands. Empty if any request would be lost."""
     pieces = _resolved(pieces)
-    sure = [piece for piece in pieces if _stands_alone(piece, story)]
+    sure = [piece for piece in pieces if piece.joint != "because" and _stands_alone(piece, story)]
     commands: list[Piece] = []
     strangers = False
     for piece in pieces:
         clause = Clause(copy.deepcopy(piece.tokens), story, Topic())
         if clause.has("<wavers>|<needs_a_file>"):
             return []
-        others = [other for other in pieces if other is not piece and (other not in sure or find("<remove> WHO$", other.tokens))]
+        others = [other for other in pieces if other is not piece and other not in sure]
         around: Tokens = [token for other in others for token in say(other.tokens, ".")]
         for token in clause.tokens:
             # "A black dog" is the story's dog, in black.

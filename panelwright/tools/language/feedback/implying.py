@@ -23,6 +23,9 @@ from panelwright.tools.language.feedback.request import Unclear
 from panelwright.tools.language.feedback.telling import about, plot_pages
 from panelwright.tools.language.feedback.tokens import of_kind, spelt
 
+_LEAST_FOR_PLOT = 0.35
+"""Low, since what is said of a plot is mostly about that story's own events."""
+
 
 def _changes(intent: str | None, clause: Clause) -> list[Change]:
     panels = clause.panels(points_back=True) if intent else ()
@@ -83,7 +86,7 @@ def read_plot(whole: Clause, likeness: Likeness) -> list[Change]:
         return []
     if (unknown := stranger(whole)) and not unknown.kind and not whole.has(f"\\W {unknown.word}"):
         return []
-    if not whole.has("<happens>") and (len(whole.tokens) < 4 or likeness.intent(whole.tokens, "plot") != "rewrite"):
+    if not whole.has("<happens>") and (len(whole.tokens) < 6 or likeness.intent(whole.tokens, "plot", _LEAST_FOR_PLOT) != "rewrite"):
         return []
     told = told_in(whole.tokens, whole.story)
     is_placed = whole.has("PANEL|SCENE|<ending>|<opening>") or len(told) != 1

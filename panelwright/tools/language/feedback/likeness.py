@@ -21,7 +21,7 @@ class Likeness:
         embedder = self.bench.models.get(name, Embedder, name)
         return list((embedder.embed(tuple(others)) @ embedder.embed((text,))[0]).tolist())
 
-    def intent(self, tokens: Tokens, about: str) -> str | None:
+    def intent(self, tokens: Tokens, about: str, least: float = _LEAST) -> str | None:
         """The class of the nearest examples in examples.toml, if it is near and no other class is nearly as near."""
         classes = {example: name for name, examples in table(about, "examples").items() for example in examples}
         text = " ".join(_STAND_INS.get(token.kind, token.text.lower()) for token in tokens)
@@ -29,4 +29,4 @@ class Likeness:
         for name, cosine in zip(classes.values(), self.cosines(text, list(classes)), strict=True):
             best[name] = max(cosine, best.get(name, -1))
         first, second = sorted(best, key=lambda name: -best[name])[:2]
-        return first if best[first] >= _LEAST and best[first] - best[second] >= _LEAD else None
+        return first if best[first] >= least and best[first] - best[second] >= _LEAD else None

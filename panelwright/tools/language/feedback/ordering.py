@@ -60,11 +60,8 @@ def read_insert(clause: Clause) -> list[Change]:
     position = position or _position(clause, clause.topic.scope)
     if not position:
         raise Unclear("Where should the new panel go? Say after which panel, or at the start or the end.")
-    for token in of_kind(found.tokens, "SHOT", "ANGLE"):
-        token.used = False
-    rest = of_kind(found.tokens, "SHOT", "ANGLE") + [
-        token for token in clause.whole[clause.whole.index(found.tokens[-1]) + 1 :] if not token.used
-    ]
+    after = clause.whole[clause.whole.index(found.tokens[-1]) + 1 :]
+    rest = of_kind(found.tokens, "SHOT", "ANGLE") + found.groups["of"] + [token for token in after if not token.used]
     for token in clause.whole:
         token.used = True
     return [Insert(after=position[0], text=page_text(rest))]

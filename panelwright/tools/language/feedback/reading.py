@@ -176,8 +176,8 @@ def read(tokens: Tokens, story: Understand, likeness: Likeness) -> list[Change]:
         freer = copy.deepcopy(pieces)
         for piece in freer:
             # Out of these places, "the rat" may be a thing and not its panel.
-            if find("<by_event>", piece.tokens) and not find("in PANEL|^PANEL", piece.tokens):
-                mark_events(piece.tokens, story, freely=True)
+            if find("<by_event>", tokens) and not find("in PANEL|^PANEL", piece.tokens):
+                mark_events(piece.tokens, story, likeness, freely=True)
         with suppress(Unclear):
             if commands := gist.plainly(freer, story):
                 return _read(commands, story, likeness)

@@ -131,7 +131,9 @@ def tokenise(text: str, story: Understand, embedder: str) -> Tokens:
         ):
             # A name that is nobody's must stay as it is, and not become the nearest ordinary word.
             is_name = after == "'s" or (raw.istitle() and before not in ("", ".", "!", "?"))
-            near = _nearest(word, names, frozenset() if is_name else known)
+            # So must a short new thing, such as "a tipi".
+            is_new = before.lower() in ("a", "an") and len(word) < 5
+            near = _nearest(word, names, frozenset() if is_name else words("common") if is_new else known)
             is_respelt = (
                 near in names and (is_name or raw.istitle()) and len(word) > 3 and _distance(word, near or "") < 0.8
             )

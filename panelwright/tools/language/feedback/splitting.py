@@ -92,7 +92,7 @@ def _gathered(pieces: list[Piece]) -> list[Piece]:
     waiting: Piece | None = None
     for piece, following in zip(pieces, [*pieces[1:], None], strict=False):
         contrast = find(
-            "^(insteadof|not [<article>|in|on|at] \\S+$|not <article> \\S+ \\S+$)", piece.tokens
+            "^(insteadof|not [<article>|in|on|at] \\S+$|not [in|on|at] <article> \\S+( \\S+)?$)", piece.tokens
         ) and not find("^not (bad|sure|quite|good|great|yet|really|now)", piece.tokens)
         qualifies = (
             _is_scope(piece)

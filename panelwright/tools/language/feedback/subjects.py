@@ -119,7 +119,7 @@ def _mark_kind(tokens: Tokens, index: int, story: Understand, kinds: Kinds) -> i
     is_new = lead and lead.tokens[0].word in ("a", "an", "some", "another")
     # "There is a kite" and "a kite is dull" speak of the one in the story.
     is_present = lead and (
-        find("(there is|is there)$", tokens[: lead.start]) or (not lead.start and find("^is", after))
+        find("(there is|is there)$", tokens[: lead.start]) or (not lead.start and find("^(is|should|need|must)", after))
     )
     if is_new and not is_present:
         return index
