@@ -100,6 +100,9 @@ def _is_deed(clause: Clause, found: Found) -> bool:
     deed = found.groups["deed"]
     if find("<no_deed>", deed) or any(token.ids for token in clause.old):
         return False
+    # "Can they eat their soup in a kitchen?" moves what they already do.
+    if find("(in|on|at) (a|an) ... <place>$", deed) and not clause.is_local:
+        return False
     if stem(deed[0].word) in map(stem, words("verb")):
         return True
     # An unknown word is taken for a verb only where grammar says so, and in panels that are named.

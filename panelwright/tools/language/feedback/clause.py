@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 
 from panelwright.tools.language.feedback.numbers import numbers_of
-from panelwright.tools.language.feedback.request import Unclear, Understand
+from panelwright.tools.language.feedback.request import Unclear, Understand, Unread
 from panelwright.tools.language.feedback.scope import panels_in
 from panelwright.tools.language.feedback.subjects import meant_by, nobody, which
-from panelwright.tools.language.feedback.tokens import Found, Token, Tokens, backwards, find, matches, of_kind, plain
+from panelwright.tools.language.feedback.tokens import Found, Token, Tokens, backwards, find, matches, of_kind, plain, spelt
 
 
 @dataclass
@@ -147,6 +147,8 @@ class Clause:
             and not self.has("<that_panel>")
         ):
             return []
+        if not self.topic.scope and (that := self.has("that (panel|scene)")):
+            raise Unread(f"Which one? The panels run from 1 to {self.story.panels}.", spelt(that.tokens, raw=True))
         points_back = points_back and (not self.topic.closed or bool(self.has("it|that|PRON$")))
         return self.topic.scope if self.topic.holds or points_back or self.has("<that_panel>") else []
 

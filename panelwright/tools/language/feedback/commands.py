@@ -1,6 +1,7 @@
 """Puts a clause as a plain command, going by its spans and by those of the remarks `around` it."""
 
 import copy
+from itertools import pairwise
 from typing import cast
 
 from panelwright.tools.language.feedback.checking import stranger
@@ -25,9 +26,9 @@ def nearest(source: str, *rows: Tokens) -> Tokens:
     return found[0].tokens if found else []
 
 
-def _stand_in(clause: Clause, around: Tokens, scope: Tokens) -> Tokens:
+def _stand_in(clause: Clause, around: Tokens, where: Tokens) -> Tokens:
     """A noun that the story lacks takes the place of the scene, prop or character that is spoken of."""
-    is_bare = clause.old or clause.has("SCENE (to|is) ... <place>$") or (find("<rejects>", around) and clause.has("^<a_bare_noun>$"))
+    is_bare = clause.old or clause.has("SCENE (to|is) ... <place>$") or (find("<rejects>|out", around) and clause.has("^(<noun> ){0,1}<noun>( is)?( in)?$"))
     found = clause.has("<a_stand_in>") or (clause.has("<a_bare_noun>") if is_bare else None)
     if not found or find("<abstract>|<vague>", (new := found.groups["new"])[-1:]):
         return []
@@ -39,14 +40,14 @@ def _stand_in(clause: Clause, around: Tokens, scope: Tokens) -> Tokens:
     if is_extra or of_kind(rest, *VALUES, "WEAR"):
         return []
     new = say("" if find("^<article>", new) else "a", new)
-    for row in (clause.old, rest, around):
+    for row in (clause.old, rest, around, where):
         named = [t for t in row if t.ids and (is_being or row is clause.old or t.kind != "WHO" or clause.story.is_prop(t.ids[0]))]
         if named and not (is_place and of_kind(row, "SCENE")):
             if not (clause.old or is_being) and find("(in|on|at|under|inside|from|by|over)$", clause.tokens[: found.start]):
                 return []
             old = say(named[:1])
             old[0].kind, old[0].doubt = "WHO", "Who?" * (len({one for token in named for one in token.ids}) > 1)
-            return say("replace", old, "with", new, scope if of_kind(rest, "PANEL") else [])
+            return say("replace", old, "with", new, where if of_kind(rest, "PANEL") else [])
         if not is_being and not of_kind(new, "WEAR") and (place := of_kind(row, "SCENE", *["PANEL"] * bool(is_place))):
             return say("set", place[:1], "in", new) if is_place or not clause.has("WHO|PRON") else []
     return []
@@ -71,22 +72,25 @@ def _look(clause: Clause, around: Tokens, who: Tokens) -> Tokens:
 def command(clause: Clause, around: Tokens) -> Tokens:
     """Empty unless the spans leave just one command, and every other word can be spared."""
     own, story = clause.tokens, clause.story
+    for before, token in pairwise(own):
+        # "A black dog" is the story's dog, in black.
+        token.kind = "WHO" if len(token.ids) == 1 and before.kind == "COLOUR" else token.kind
     values = of_kind(own, *VALUES)
     kinds = {token.kind for token in values}
     scope = [token for found in matches("<a_stretch>", own) for token in say("in" * bool(found.tokens[0].kind), found.tokens)]
     where = scope or say("in" * bool(far := nearest("<a_stretch>", clause.old, around)), far)
     if not where and len(told := told_in([*own, *around] if not told_in(own, story) else own, story)) == 1:
-        is_apt = kinds - {"COLOUR", "LIGHT"} or clause.has("<that_panel>|<redo>") or (kinds == {"LIGHT"} and told_in(own, story))
+        is_apt = kinds - {"COLOUR", "LIGHT"} or clause.has("<that_panel>|<redo>") or ((kinds == {"LIGHT"} or clause.has("<place>$")) and told_in(own, story))
         where = say("in", [Token("", "", "", "PANEL", "described", numbers=(told[0],))]) if is_apt else []
     if clause.has("<rejects>") and not clause.has("<sheds>"):
         gone = clause.has("<absent>")
         return say("remove", gone.groups["who"], where) if gone and where and not clause.has("<loose_end>") else []
     if style := not clause.has("WHO|WEAR") and kinds <= {"STYLE", "COLOUR"} and nearest("<any_style>", own):
-        return say("draw it in", style, "style", scope)
-    if stranger(clause, but_for=clause.has("<a_stand_in>")) or clause.has("<loose_end>"):
+        return say("draw it in the style of", style, scope)
+    if stranger(clause, but_for=clause.has("<a_stand_in>") or clause.has("^BEING [is] in$")) or clause.has("<loose_end>"):
         return []
     is_staging = kinds and kinds <= {"SHOT", "ANGLE", "TAKES", "LIGHT"} and not clause.has("WEAR")
-    if (new := _stand_in(clause, around, scope)) or (clause.has("<unplaced>|BEING") and not (is_staging and where)):
+    if (new := _stand_in(clause, around, where)) or (clause.has("<unplaced>|BEING") and not (is_staging and where)):
         return new
     if is_staging:
         return say("" if "TAKES" in kinds else "make it", values, where)
@@ -95,6 +99,8 @@ def command(clause: Clause, around: Tokens) -> Tokens:
         return say("make" if "MOOD" in kinds else "put", who, values, where)
     if kinds <= {"COLOUR"} and (look := _look(clause, around, who)):
         return say(look, scope or (where if clause.has("<that_panel>") or find("in PANEL", around) else []))
+    if not kinds and who and where and clause.has("^(put|add|bring) (it|PRON) (in|back|to that panel)$"):
+        return say("add", who, where)
     if not kinds and clause.has("<redo>|again") and not clause.has("WHO|WEAR") and where:
         return say("redo it", where)
     if not kinds and who and scope and (deed := clause.has("(WHO|PRON) is (?P<deed>[a-z]+ing( \\S+)*?)<up_to_scope>")):

@@ -174,10 +174,10 @@ def _mark_scenes(tokens: Tokens, story: Understand) -> None:
 
 def _shared(tokens: Tokens, text: str) -> int:
     """How many of the words the text holds, names aside. "The argument" is where they argue."""
-    said = content(" ".join(t.word for t in of_kind(tokens, "", "BEING") if t.word not in words("plain")))
+    said = content(" ".join(table("events").get(t.word, t.word) for t in of_kind(tokens, "", "BEING")))
     return sum(
         any(word == one or (len(one) > 3 and word.startswith(re.sub(r"(.)\1$", r"\1", one))) for one in content(text))
-        for word in said - words("light_verbs")
+        for word in said - words("light_verbs") - content(" ".join(words("plain")))
     )
 
 
@@ -189,15 +189,16 @@ def told_in(tokens: Tokens, story: Understand) -> list[int]:
 def mark_events(tokens: Tokens, story: Understand, likeness: Likeness, *, freely: bool = False) -> None:
     """As in "a wide shot for the crash". Where a request needs a panel and has none, a thing may name it too."""
     numbered = of_kind(tokens, "PANEL", "SCENE")
-    freely = freely or bool(find("<needs_a_panel>", tokens) and not numbered)
+    lacks = bool(find("<needs_a_panel>", tokens) and not numbered)
+    freely = freely or lacks
     for found in backwards("<event>|<any_event>" if freely else "<event>", tokens):
         pages, phrase = told_in(found.tokens, story), tokens[max(0, found.start - 1) : found.end]
-        if not pages and freely and not numbered and find("^the", found.tokens) and not find("BEING", found.tokens):
+        if not pages and lacks and find("^the (?!BEING)\\S+", found.tokens):
             pages = _fits(found.tokens, story, likeness)
         if len(pages) != 1 or find("<at_an_end>", phrase) or (numbered and not freely and find("^(for|at|to)", phrase)):
             continue
         is_deed = _shared(found.tokens, " ".join(_DEED.findall(story.pages[pages[0] - 1].text)))
-        if is_deed or find("^(for|during|after|before|between)", phrase) or (freely and not find("^<remove>", phrase)):
+        if is_deed or find("^(for|during|after|before|between|at [a-z]+time)", phrase) or (freely and not find("^<remove>", phrase)):
             tokens[found.start : found.end] = _panel(found.tokens, pages, story, several=False)
 
 

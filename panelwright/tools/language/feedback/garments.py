@@ -65,8 +65,8 @@ def _drop_places(clause: Clause) -> None:
     hair = clause.has("WEAR ... (in|into|as) [a] WEAR")
     if hair and hair.tokens[0].word == "hair" and hair.tokens[-1].value == "hair":
         clause.tokens.remove(hair.tokens[0])
-    where = clause.has("<on_the_body>")
-    if where and (part := where.tokens[-1]).value in ("", "hair") and clause.free("WEAR") != [part]:
+    part = where.tokens[-1] if (where := clause.has("<on_the_body>")) else None
+    if part and (part.value in ("", "hair") or part.word in ("costume", "outfit")) and clause.free("WEAR") != [part]:
         clause.tokens.remove(part)
 
 

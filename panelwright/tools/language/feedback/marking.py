@@ -63,6 +63,8 @@ def simplify(tokens: Tokens) -> None:
             tokens[found.start : found.end] = [Token(joined.raw, joined.text, word)]
     for found in backwards("not ... or", tokens):
         found.tokens[-1].word = "and"
+    for found in backwards("(<remove>|take) PRON(?= <preposition>| off|$)", tokens):
+        tokens[found.end : found.end] = [plain("one")] * (found.tokens[-1].word in ("his", "hers"))
     # "Not angry enough" asks for more of it.
     for found in backwards("(is|do) not {look|seem|nearly|quite} (MOOD|SHOT) enough", tokens):
         tokens[found.start : found.end] = [plain("should"), plain("be"), found.tokens[-2]]
