@@ -119,6 +119,35 @@ def test_a_short_answer_completes_what_was_asked_about(bench, asked, answer, mea
     assert heard(bench, answer, asked=asked).changes == (meant,)
 
 
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("Not keen on the red dress. Try purple.", PURPLE),
+        ("Purple is my niece's favourite, could the dress be that?", PURPLE),
+        ("We're a cat family. Could Pip be one?", c.Replace(who="pip", by="a cat")),
+        ("The kitchen is too grim. Use a courtyard.", c.Relocate(place="a courtyard", scenes=(2,))),
+        ("panels 1 and 2 are night shots", c.Relight(light="night", panels=(1, 2))),
+        ("add a red balloon to panel 2", c.Add(who="a red balloon", panels=(2,))),
+    ],
+)
+def test_a_request_is_read_together_with_the_remarks_around_it(bench, text, meant):
+    assert heard(bench, text).changes == (meant,)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Emily's dress is red",
+        "Don't take her hat off",
+        "Panel 3 is a close-up, right?",
+        "Make the sky purple",
+        "Not keen on the red dress. Try purple and add more pizzazz.",
+    ],
+)
+def test_a_colour_or_a_shot_that_is_only_mentioned_changes_nothing(bench, text):
+    assert heard(bench, text).question
+
+
 def test_yes_in_answer_to_a_question_passes_no_review(bench):
     assert heard(bench, "yes", asked="make panel 3 a watercolour").question
 

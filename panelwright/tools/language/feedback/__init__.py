@@ -1,8 +1,9 @@
 """Turns the user's words into typed changes, or into a question. It never guesses at who or what is meant.
 
 The words are cut into tokens (`spelling`), the spans that name something are marked (`marking`, `subjects`, `numbers`,
-`descriptions`), and the whole is cut into clauses (`splitting`). Readers then match each clause against the cues in
-cues.toml (`reading`), and `checking` refuses a reading that leaves words unexplained.
+`descriptions`, `events`), and the whole is cut into clauses (`splitting`). Readers then match each clause against the
+cues in cues.toml (`reading`), and `checking` refuses a reading that leaves words unexplained. If that ends in a
+question, `gist` tries again from the spans of the whole text.
 """
 
 import re
@@ -16,6 +17,7 @@ from panelwright.errors import RunFailed
 from panelwright.tools.bench import Bench
 from panelwright.tools.language.feedback import (
     descriptions,
+    events,
     marking,
     numbers,
     reading,
@@ -44,6 +46,7 @@ def _marked(bench: Bench, request: Understand) -> Tokens:
     marking.simplify(tokens)
     numbers.mark_numbers(tokens, request)
     descriptions.mark_descriptions(tokens, request, Likeness(bench))
+    events.mark_events(tokens, request, Likeness(bench))
     return tokens
 
 

@@ -60,13 +60,10 @@ def _read_leaving(clause: Clause) -> list[Change]:
 def _new_prop(clause: Clause) -> str | None:
     found = clause.has("<brings> <a_thing>") or clause.has("<brings> <some_things>")
     found = found or (clause.has("^<a_thing>") if clause.has("<floats_a_thing>") else None)
-    if not found or find("<abstract>|<place>$" if clause.topic.subject == "SCENE" else "<abstract>", found.groups["it"]) or clause.has("(on|to|for|give) (WHO|PRON)"):
+    no_prop = "<abstract>|<place>$" if clause.topic.subject == "SCENE" else "<abstract>"
+    if not found or find(no_prop, found.groups["it"]) or clause.has("(on|to|for|give) (WHO|PRON)"):
         return None
     noun = found.groups["it"][-1]
-    if len(noun.ids) == 1 and find("COLOUR", found.tokens) and not clause.has("PANEL|SCENE|add"):
-        # "I want a red sled" asks for the story's sled in red.
-        noun.kind = "WHO"
-        return None
     use([token for token in found.tokens if token.kind not in ("PANEL", "SCENE")])
     props = [one for one in noun.ids if clause.story.is_prop(one)]
     if noun.ids and not props:

@@ -60,9 +60,9 @@ def _replacing(clause: Clause, old: Tokens) -> Found | None:
 
 
 def _can_stand_in(noun: Token, *, for_a_prop: bool) -> bool:
-    if noun.kind == "WEAR":
+    if find("WEAR|<place>", [noun]):
         return for_a_prop
-    return not find("SHOT|STYLE|LIGHT|ANGLE|COLOUR|MOOD|<abstract>|panel|scene|one" + "|<place>" * (not for_a_prop), [noun])
+    return not find("SHOT|STYLE|LIGHT|ANGLE|COLOUR|MOOD|<abstract>|panel|scene|one", [noun])
 
 
 def read_replace(clause: Clause) -> list[Change]:
@@ -77,7 +77,7 @@ def read_replace(clause: Clause) -> list[Change]:
     if not (named or old or (clause.topic.who and not clause.topic.wear)):
         return []
     # In "I want the girls to argue", a bare word is no noun.
-    if not old and not find("<exchanges>|into|become|be|is|as", lead) and not clause.has("^WHO to|<article> \\S+|BEING"):
+    if not (old or find("<exchanges>|into|become|be|is|as", lead) or clause.has("^WHO to|<article> \\S+|BEING")):
         return []
     use([*of_kind(lead, ""), *by])
     for token in old:

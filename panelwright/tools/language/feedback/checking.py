@@ -2,8 +2,8 @@
 
 from panelwright.changes import Change
 from panelwright.tools.language.feedback.clause import Clause
-from panelwright.tools.language.feedback.descriptions import told_in
 from panelwright.tools.language.feedback.english import words
+from panelwright.tools.language.feedback.events import told_in
 from panelwright.tools.language.feedback.request import Unclear, Unread
 from panelwright.tools.language.feedback.subjects import nobody
 from panelwright.tools.language.feedback.tokens import Found, Token, find, of_kind, spelt
@@ -57,15 +57,13 @@ def check_leftovers(clause: Clause, changes: list[Change]) -> None:
             continue
         is_deed = index > start and token.word in words("verb")
         # "At the picnic" may say in which panel.
-        is_when = find("(in|at|during|for|on|by) (the|PRON) \\S+$", clause.tokens[: index + 1]) and told_in([token], clause.story)
-        weighty = token.kind or is_deed or (is_when and not of_kind(clause.regular, "PANEL", "SCENE")) or find("<weighty>|<remove>|<redo>|<size>", [token])
+        is_placed = find("(in|at|during|for|on|by) (the|PRON) \\S+$", clause.tokens[: index + 1])
+        is_when = is_placed and not of_kind(clause.regular, "PANEL", "SCENE") and told_in([token], clause.story)
+        weighty = token.kind or is_deed or is_when or find("<weighty>|<remove>|<redo>|<size>", [token])
         if not weighty and index < start and not clause.is_strict:
             continue
         skipped += 1
-        qualifies = find(
-            "<qualifier>$",
-            clause.tokens[:index],
-        )
+        qualifies = find("<qualifier>$", clause.tokens[:index])
         if (
             is_safe
             and not weighty

@@ -6,7 +6,17 @@ from panelwright.tools.language.feedback.numbers import numbers_of
 from panelwright.tools.language.feedback.request import Unclear, Understand, Unread
 from panelwright.tools.language.feedback.scope import panels_in
 from panelwright.tools.language.feedback.subjects import meant_by, nobody, which
-from panelwright.tools.language.feedback.tokens import Found, Token, Tokens, backwards, find, matches, of_kind, plain, spelt
+from panelwright.tools.language.feedback.tokens import (
+    Found,
+    Token,
+    Tokens,
+    backwards,
+    find,
+    matches,
+    of_kind,
+    plain,
+    spelt,
+)
 
 
 @dataclass

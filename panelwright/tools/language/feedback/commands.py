@@ -6,9 +6,9 @@ from typing import cast
 
 from panelwright.tools.language.feedback.checking import stranger
 from panelwright.tools.language.feedback.clause import Clause
-from panelwright.tools.language.feedback.descriptions import told_in
+from panelwright.tools.language.feedback.events import panel_token, told_in
 from panelwright.tools.language.feedback.request import Unclear
-from panelwright.tools.language.feedback.tokens import Token, Tokens, find, matches, of_kind, plain
+from panelwright.tools.language.feedback.tokens import Tokens, find, matches, of_kind, plain
 from panelwright.values import Part
 
 VALUES = ("COLOUR", "LIGHT", "SHOT", "ANGLE", "TAKES", "SIDE", "MOOD", "STYLE")
@@ -28,7 +28,8 @@ def nearest(source: str, *rows: Tokens) -> Tokens:
 
 def _stand_in(clause: Clause, around: Tokens, where: Tokens) -> Tokens:
     """A noun that the story lacks takes the place of the scene, prop or character that is spoken of."""
-    is_bare = clause.old or clause.has("SCENE (to|is) ... <place>$") or (find("<rejects>|out", around) and clause.has("^(<noun> ){0,1}<noun>( is)?( in)?$"))
+    is_answer = find("<rejects>|out", around) and clause.has("^(<noun> )?<noun>( is)?( in)?$")
+    is_bare = clause.old or is_answer or clause.has("SCENE (to|is) ... <place>$")
     found = clause.has("<a_stand_in>") or (clause.has("<a_bare_noun>") if is_bare else None)
     if not found or find("<abstract>|<vague>", (new := found.groups["new"])[-1:]):
         return []
@@ -41,9 +42,11 @@ def _stand_in(clause: Clause, around: Tokens, where: Tokens) -> Tokens:
         return []
     new = say("" if find("^<article>", new) else "a", new)
     for row in (clause.old, rest, around, where):
-        named = [t for t in row if t.ids and (is_being or row is clause.old or t.kind != "WHO" or clause.story.is_prop(t.ids[0]))]
+        is_any = is_being or row is clause.old
+        named = [t for t in row if t.ids and (is_any or t.kind != "WHO" or clause.story.is_prop(t.ids[0]))]
         if named and not (is_place and of_kind(row, "SCENE")):
-            if not (clause.old or is_being) and find("(in|on|at|under|inside|from|by|over)$", clause.tokens[: found.start]):
+            lead = clause.tokens[: found.start]
+            if not (clause.old or is_being) and find("(in|on|at|under|inside|from|by|over)$", lead):
                 return []
             old = say(named[:1])
             old[0].kind, old[0].doubt = "WHO", "Who?" * (len({one for token in named for one in token.ids}) > 1)
@@ -77,17 +80,19 @@ def command(clause: Clause, around: Tokens) -> Tokens:
         token.kind = "WHO" if len(token.ids) == 1 and before.kind == "COLOUR" else token.kind
     values = of_kind(own, *VALUES)
     kinds = {token.kind for token in values}
-    scope = [token for found in matches("<a_stretch>", own) for token in say("in" * bool(found.tokens[0].kind), found.tokens)]
+    scope = [t for found in matches("<a_stretch>", own) for t in say("in" * bool(found.tokens[0].kind), found.tokens)]
     where = scope or say("in" * bool(far := nearest("<a_stretch>", clause.old, around)), far)
-    if not where and len(told := told_in([*own, *around] if not told_in(own, story) else own, story)) == 1:
-        is_apt = kinds - {"COLOUR", "LIGHT"} or clause.has("<that_panel>|<redo>") or ((kinds == {"LIGHT"} or clause.has("<place>$")) and told_in(own, story))
-        where = say("in", [Token("", "", "", "PANEL", "described", numbers=(told[0],))]) if is_apt else []
+    # A mood or a shot belongs to the page that the feedback retells, and a garment to the whole story.
+    is_momentary = kinds - {"COLOUR", "LIGHT"} or clause.has("<that_panel>|<redo>")
+    told = (told_in(own, story) or told_in(around, story)) if is_momentary else []
+    told = told or (told_in(own, story) if kinds == {"LIGHT"} or clause.has("<place>$") else [])
+    where = where or (say("in", [panel_token(told[0])]) if len(told) == 1 else [])
     if clause.has("<rejects>") and not clause.has("<sheds>"):
         gone = clause.has("<absent>")
         return say("remove", gone.groups["who"], where) if gone and where and not clause.has("<loose_end>") else []
     if style := not clause.has("WHO|WEAR") and kinds <= {"STYLE", "COLOUR"} and nearest("<any_style>", own):
         return say("draw it in the style of", style, scope)
-    if stranger(clause, but_for=clause.has("<a_stand_in>") or clause.has("^BEING [is] in$")) or clause.has("<loose_end>"):
+    if stranger(clause, but_for=clause.has("<a_stand_in>|^BEING [is] in$")) or clause.has("<loose_end>"):
         return []
     is_staging = kinds and kinds <= {"SHOT", "ANGLE", "TAKES", "LIGHT"} and not clause.has("WEAR")
     if (new := _stand_in(clause, around, where)) or (clause.has("<unplaced>|BEING") and not (is_staging and where)):

@@ -1,19 +1,15 @@
 """Marks panels that are named by what happens in them, and scenes that are named by their place."""
 
-import re
-
 from panelwright.tools.language.feedback.english import table, words
 from panelwright.tools.language.feedback.likeness import Likeness
 from panelwright.tools.language.feedback.request import Understand
-from panelwright.tools.language.feedback.tokens import Tokens, backwards, find, matches, merged, of_kind, spelt
+from panelwright.tools.language.feedback.tokens import Tokens, backwards, find, matches, merged, spelt
 from panelwright.tools.language.words import content, stem
 
 _LEAST_LIKENESS, _LEAST_LEAD = 0.4, 0.1
-_DEED = re.compile(r"\b(?:(?:The|An?|Two) \w+|[A-Z]\w*|s?he|they|it|and|(?:have|has|play) an?) (?=(\w+))")
-"""Finds what a page says is done, as against the things that it names."""
 
 
-def _fits(described: Tokens, story: Understand, likeness: Likeness) -> list[int]:
+def fits(described: Tokens, story: Understand, likeness: Likeness) -> list[int]:
     """The pages that fit best. A word that few pages hold counts for more."""
     people = [token for token in described if token.kind == "WHO"]
     props = [token for token in people if token.ids[0] not in {member.id for member in story.cast}]
@@ -43,17 +39,8 @@ def _fits(described: Tokens, story: Understand, likeness: Likeness) -> list[int]
     # Names and pronouns would make any two sentences about one person alike.
     telling = [t for t in described if t.kind != "PRON" and (t not in people or t.text.islower())]
     among = showing or list(story.numbers)
-    ranked = sorted(
-        zip(
-            likeness.cosines(
-                spelt(telling),
-                [story.pages[n - 1].text for n in among],
-            ),
-            among,
-            strict=True,
-        ),
-        reverse=True,
-    )
+    cosines = likeness.cosines(spelt(telling), [story.pages[n - 1].text for n in among])
+    ranked = sorted(zip(cosines, among, strict=True), reverse=True)
     sure = ranked[0][0] >= _LEAST_LIKENESS and all(ranked[0][0] - other >= _LEAST_LEAD for other, _ in ranked[1:])
     return [ranked[0][1]] if sure else []
 
@@ -75,7 +62,7 @@ def _extent(rest: Tokens, story: Understand) -> int:
     return len(rest)
 
 
-def _panel(span: Tokens, pages: list[int], story: Understand, several: bool) -> Tokens:
+def as_panel(span: Tokens, pages: list[int], story: Understand, several: bool) -> Tokens:
     token = merged(span, "PANEL", "described")
     token.numbers = tuple(pages)
     if not pages or (len(pages) > 1 and not several):
@@ -97,15 +84,16 @@ def _mark_clauses(tokens: Tokens, story: Understand, likeness: Likeness) -> None
             continue
         end = _extent(rest, story)
         lead = when if find("once|after|until|before", when) else []
-        if when and (find("^\\( [in] PANEL", rest[end:]) or (not lead and (find("in PANEL$", before) or find("^in PANEL", rest[end:])))):
+        is_numbered = not lead and (find("in PANEL$", before) or find("^in PANEL", rest[end:]))
+        if when and (is_numbered or find("^\\( [in] PANEL", rest[end:])):
             # Beside a number, a description is only a gloss.
             del tokens[found.start : found.end + end]
             continue
-        pages = _fits(rest[:end], story, likeness)
+        pages = fits(rest[:end], story, likeness)
         several = find("^(any|every|all|those|whenever|while|when)", found.tokens) or _is_plural(found.tokens[1:2])
         is_a_scene = find("scene", found.tokens) and len({story.pages[n - 1].scene for n in pages}) == 1
         span = [*found.tokens[len(lead) :], *rest[:end]]
-        tokens[found.start : found.end + end] = lead + _panel(span, pages, story, bool(several or is_a_scene))
+        tokens[found.start : found.end + end] = lead + as_panel(span, pages, story, bool(several or is_a_scene))
 
 
 def _is_plural(tokens: Tokens) -> bool:
@@ -117,8 +105,8 @@ def _mark_nicknames(tokens: Tokens, story: Understand, likeness: Likeness) -> No
     told = content(" ".join([*story.scenes, *(page.text for page in story.pages)]))
     for found in backwards("WHO panel", tokens):
         if found.tokens[0].word.startswith("the "):
-            pages = _fits(found.tokens[:1], story, likeness)
-            tokens[found.start : found.end] = _panel(found.tokens, pages, story, _is_plural(found.tokens[1:]))
+            pages = fits(found.tokens[:1], story, likeness)
+            tokens[found.start : found.end] = as_panel(found.tokens, pages, story, _is_plural(found.tokens[1:]))
     for found in backwards("<nicknames>", tokens):
         what, noun = found.groups["what"], found.groups["noun"]
         said, is_one_panel = content(spelt(what)), noun[0].word == "panel" and not _is_plural(noun)
@@ -126,8 +114,8 @@ def _mark_nicknames(tokens: Tokens, story: Understand, likeness: Likeness) -> No
         is_unknown = noun[0].word == "panel" and not any(token.kind or token.word in words("plain") for token in what)
         is_a_scene = not is_one_panel and any(said <= content(place) for place in story.scenes)
         if (is_told or is_unknown) and not is_a_scene:
-            tokens[found.start : found.end] = _panel(
-                found.tokens, _fits(what, story, likeness), story, _is_plural(noun)
+            tokens[found.start : found.end] = as_panel(
+                found.tokens, fits(what, story, likeness), story, _is_plural(noun)
             )
 
 
@@ -144,10 +132,7 @@ def _mark_scenes(tokens: Tokens, story: Understand) -> None:
     def scenes(span: Tokens) -> tuple[int, ...]:
         return tuple(number for number, place in enumerate(places, 1) if content(spelt(span)) <= place)
 
-    starts = {
-        found.end: found.start
-        for found in matches("the|that|<owning>|PRON|(?<=insteadof )an?|^an?(?= \\S+( \\S+)? is)|(?:(?<=not )|(?<=not have )|(?<=not on )|(?<=not in )|(?<=not at )|(?<=than ))an?", tokens)
-    }
+    starts = {found.end: found.start for found in matches("<before_a_scene>", tokens)}
     taken = {*starts, *starts.values()}
     starts |= {found.start: found.start for found in matches("<bare_place>", tokens) if found.start not in taken}
     for start, first in sorted(starts.items(), reverse=True):
@@ -172,38 +157,7 @@ def _mark_scenes(tokens: Tokens, story: Understand) -> None:
         tokens[first].numbers = numbers
 
 
-def _shared(tokens: Tokens, text: str) -> int:
-    """How many of the words the text holds, names aside. "The argument" is where they argue."""
-    said = content(" ".join(table("events").get(t.word, t.word) for t in of_kind(tokens, "", "BEING")))
-    return sum(
-        any(word == one or (len(one) > 3 and word.startswith(re.sub(r"(.)\1$", r"\1", one))) for one in content(text))
-        for word in said - words("light_verbs") - content(" ".join(words("plain")))
-    )
-
-
-def told_in(tokens: Tokens, story: Understand) -> list[int]:
-    counts = [_shared(tokens, page.text) for page in story.pages]
-    return [number for number, count in enumerate(counts, 1) if count and count == max(counts)]
-
-
-def mark_events(tokens: Tokens, story: Understand, likeness: Likeness, *, freely: bool = False) -> None:
-    """As in "a wide shot for the crash". Where a request needs a panel and has none, a thing may name it too."""
-    numbered = of_kind(tokens, "PANEL", "SCENE")
-    lacks = bool(find("<needs_a_panel>", tokens) and not numbered)
-    freely = freely or lacks
-    for found in backwards("<event>|<any_event>" if freely else "<event>", tokens):
-        pages, phrase = told_in(found.tokens, story), tokens[max(0, found.start - 1) : found.end]
-        if not pages and lacks and find("^the (?!BEING)\\S+", found.tokens):
-            pages = _fits(found.tokens, story, likeness)
-        if len(pages) != 1 or find("<at_an_end>", phrase) or (numbered and not freely and find("^(for|at|to)", phrase)):
-            continue
-        is_deed = _shared(found.tokens, " ".join(_DEED.findall(story.pages[pages[0] - 1].text)))
-        if is_deed or find("^(for|during|after|before|between|at [a-z]+time)", phrase) or (freely and not find("^<remove>", phrase)):
-            tokens[found.start : found.end] = _panel(found.tokens, pages, story, several=False)
-
-
 def mark_descriptions(tokens: Tokens, story: Understand, likeness: Likeness) -> None:
     _mark_clauses(tokens, story, likeness)
     _mark_nicknames(tokens, story, likeness)
     _mark_scenes(tokens, story)
-    mark_events(tokens, story, likeness)

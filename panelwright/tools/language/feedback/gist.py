@@ -20,7 +20,7 @@ from panelwright.tools.language.feedback.tokens import Tokens, find, of_kind
 
 def _stands_alone(piece: Piece, story: Understand) -> bool:
     clause = Clause(copy.deepcopy(piece.tokens), story, Topic())
-    if not stance.is_remark(clause, piece.joint, None, follows_a_request=False) and not stance.forbids(clause):
+    if not stance.is_remark(clause, piece.joint, follows_a_request=False) and not stance.forbids(clause):
         with suppress(Unclear):
             return any(change.op != "approve" for change in read_clause(clause))
     return False

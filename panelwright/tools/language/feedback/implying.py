@@ -16,14 +16,14 @@ from panelwright.changes import (
 )
 from panelwright.tools.language.feedback.checking import stranger
 from panelwright.tools.language.feedback.clause import Clause
-from panelwright.tools.language.feedback.descriptions import told_in
 from panelwright.tools.language.feedback.english import table
+from panelwright.tools.language.feedback.events import told_in
 from panelwright.tools.language.feedback.likeness import Likeness
 from panelwright.tools.language.feedback.request import Unclear
 from panelwright.tools.language.feedback.telling import about, plot_pages
 from panelwright.tools.language.feedback.tokens import of_kind, spelt
 
-_LEAST_FOR_PLOT = 0.35
+_LEAST = 0.35
 """Low, since what is said of a plot is mostly about that story's own events."""
 
 
@@ -86,7 +86,8 @@ def read_plot(whole: Clause, likeness: Likeness) -> list[Change]:
         return []
     if (unknown := stranger(whole)) and not unknown.kind and not whole.has(f"\\W {unknown.word}"):
         return []
-    if not whole.has("<happens>") and (len(whole.tokens) < 6 or likeness.intent(whole.tokens, "plot", _LEAST_FOR_PLOT) != "rewrite"):
+    tokens = whole.tokens
+    if not whole.has("<happens>") and (len(tokens) < 6 or likeness.intent(tokens, "plot", _LEAST) != "rewrite"):
         return []
     told = told_in(whole.tokens, whole.story)
     is_placed = whole.has("PANEL|SCENE|<ending>|<opening>") or len(told) != 1

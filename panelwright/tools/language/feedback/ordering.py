@@ -24,9 +24,7 @@ def _position(clause: Clause, tokens: Tokens) -> tuple[int, Tokens] | None:
     numbers = [number for token in of_kind(found.tokens, "PANEL", "SCENE") for number in _panels(clause, token)]
     if not numbers or (found.groups["between"] and max(numbers) - min(numbers) != 1):
         raise Unclear("After which panel should it come?", spelt(found.tokens, raw=True))
-    return min(numbers) if found.groups["between"] else max(numbers) if found.groups["after"] else min(
-        numbers
-    ) - 1, found.tokens
+    return max(numbers) if found.groups["after"] else min(numbers) - bool(found.groups["before"]), found.tokens
 
 
 def read_insert(clause: Clause) -> list[Change]:
@@ -35,28 +33,12 @@ def read_insert(clause: Clause) -> list[Change]:
     if of_kind(found.tokens, "NUM") or clause.has("^... (not|no) ... <inserts>"):
         raise Unclear("Add one panel at a time: after which panel, and what happens in it?")
     position = _position(clause, clause.tokens)
-    if not position and (
-        edge := find(
-            "NTH|opening|intro|introductory|epilogue|prologue|(^| )(end|start|open|begin|finish|close)", found.tokens
-        )
-    ):
-        position = (
-            0
-            if find("first|opening|intro|introductory|prologue|start|open|begin", edge.tokens)
-            or edge.tokens[0].word == "first"
-            else clause.story.panels,
-            [],
-        )
-    if (
-        not position
-        and clause.has("(after|before) (it|that)|between (PRON|those|it)|in between")
-        and (panels := clause.panels(points_back=True))
-    ):
-        position = (
-            min(panels) - 1 if clause.has("before") else min(panels) if clause.has("between") else max(panels),
-            [],
-        )
-        clause.take("(after|before) (it|that)|between (?P<them>PRON|those|it)|in between")
+    if not position and find("<an_edge>", found.tokens):
+        opens = any(token.word == "first" for token in found.tokens) or find("<an_opener>", found.tokens)
+        position = (0 if opens else clause.story.panels, [])
+    if not position and clause.has("<beside_it>") and (panels := clause.panels(points_back=True)):
+        position = (min(panels) - bool(clause.has("before")) if clause.has("before|between") else max(panels), [])
+        clause.take("<beside_it>")
     position = position or _position(clause, clause.topic.scope)
     if not position:
         raise Unclear("Where should the new panel go? Say after which panel, or at the start or the end.")
@@ -122,7 +104,7 @@ def _order(clause: Clause) -> tuple[int, ...] | None:
     clause.allow("<order>")
     if position:
         return _moved(clause, moving, position[0])
-    if len(own) == 1 and clause.take("(start|open|begin|lead) ... (with|on)|(open|start|begin) (the story|it)|the (opening|opener)"):
+    if len(own) == 1 and clause.take("<opens_with>"):
         return _moved(clause, moving, 0)
     if clause.take("(end|finish|close) ... (with|on)|(end|finish|close) (the story|it)|the (ending|finale)"):
         return _moved(clause, moving, len(every))

@@ -8,7 +8,7 @@ from panelwright.changes import Change
 from panelwright.tools.language.feedback import gist, implying, stance
 from panelwright.tools.language.feedback.checking import unread_error
 from panelwright.tools.language.feedback.clause import Clause, Topic
-from panelwright.tools.language.feedback.descriptions import mark_events, told_in
+from panelwright.tools.language.feedback.events import mark_events, panel_token, told_in
 from panelwright.tools.language.feedback.joining import joined
 from panelwright.tools.language.feedback.likeness import Likeness
 from panelwright.tools.language.feedback.ordering import page_text
@@ -16,7 +16,7 @@ from panelwright.tools.language.feedback.readers import read_clause
 from panelwright.tools.language.feedback.request import Unclear, Understand, Unread
 from panelwright.tools.language.feedback.splitting import Piece, split
 from panelwright.tools.language.feedback.telling import about
-from panelwright.tools.language.feedback.tokens import Token, Tokens, find, of_kind, plain
+from panelwright.tools.language.feedback.tokens import Tokens, find, of_kind, plain
 
 Remark = tuple[Clause, str]
 """A clause that asked for nothing outright, and its joint."""
@@ -52,7 +52,7 @@ def _topic(clause: Clause, changes: list[Change], *, ends_sentence: bool) -> Top
         topic.closed = any(change.op in _CLOSING for change in changes)
     elif not changes and not topic.holds and len(pages := told_in(tokens, clause.story)) == 1:
         # After "he looks too cheerful waving goodbye", "there" is the page on which he waves.
-        topic.scope, topic.closed = [Token("", "", "", "PANEL", "described", numbers=(pages[0],))], False
+        topic.scope, topic.closed = [panel_token(pages[0])], False
     elif who and not topic.holds:
         topic.scope = []
     return topic
@@ -151,7 +151,7 @@ def _read(pieces: list[Piece], story: Understand, likeness: Likeness) -> list[Ch
         found: list[Change] = []
         if last and last.op == "insert" and not last.text and piece.joint in (".", ",") and clause.has("<a_page>"):
             changes[-1] = last.but(text=page_text(piece.tokens))
-        elif stance.is_remark(clause, piece.joint, following, follows_a_request=bool(changes)):
+        elif stance.is_remark(clause, piece.joint, follows_a_request=bool(changes)):
             remarks.append((clause, piece.joint))
         elif stance.forbids(clause):
             remarks.append((clause, "because"))
@@ -175,7 +175,7 @@ def read(tokens: Tokens, story: Understand, likeness: Likeness) -> list[Change]:
     except Unclear:
         freer = copy.deepcopy(pieces)
         for piece in freer:
-            # Out of these places, "the rat" may be a thing and not its panel.
+            # Only where words speak of a time, a place or a shot is "the rat" its panel and not a thing.
             if find("<by_event>", tokens) and not find("in PANEL|^PANEL", piece.tokens):
                 mark_events(piece.tokens, story, likeness, freely=True)
         with suppress(Unclear):

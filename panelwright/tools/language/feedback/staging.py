@@ -126,7 +126,7 @@ def read_choice(clause: Clause) -> list[Change]:
 
 
 def read_camera(clause: Clause) -> list[Change]:
-    if clause.free("SHOT", "ANGLE") and clause.has("(not|no|less|too|<remove>(?! the camera| to| down)) ... (SHOT|ANGLE)"):
+    if clause.free("SHOT", "ANGLE") and clause.has("(not|no|less|too|<remove>(?! the camera| to)) ... (SHOT|ANGLE)"):
         raise Unclear("Which shot do you want instead: wide, medium or close-up?")
     shot, angle, takes = clause.only("SHOT"), clause.only("ANGLE"), clause.only("TAKES")
     options = clause.take("<options>")

@@ -12,15 +12,7 @@ def narrates(tokens: Tokens) -> bool:
     return bool(verb and verb.text.endswith(("s", "ed")) and verb.word not in words("directs"))
 
 
-def is_remark(clause: Clause, joint: str, following: Piece | None, *, follows_a_request: bool) -> bool:
-    # In "ours wear red, so Pat's should be red", what comes before "so" is the reason.
-    concludes = (
-        following
-        and following.joint == "so"
-        and find("^<command>|should|must|let|can (you|we)|please", following.tokens)
-    )
-    if concludes and not clause.has("<command> (WHO|PANEL|SCENE|PRON|it|the)|^<command>|<wishes>|QUOTE"):
-        return True
+def is_remark(clause: Clause, joint: str, *, follows_a_request: bool) -> bool:
     if clause.has("<as_good_as_a_request>"):
         return False
     # "Give her a coat, she must be cold" holds one request.
@@ -29,7 +21,7 @@ def is_remark(clause: Clause, joint: str, following: Piece | None, *, follows_a_
         return True
     if clause.has("^<command>"):
         return False
-    if joint == "so" and clause.has("^(that|it|PRON|we|you|WHO|the|people)") and not clause.has("should|need|want|must"):
+    if joint == "so" and clause.has("^(?!... (?:should|need|want|must))(that|it|PRON|we|you|WHO|the|people)"):
         return True
     return bool(
         clause.has("<asks>") or ((clause.has("<states>") or narrates(clause.tokens)) and not clause.has("<wishes>"))
@@ -60,7 +52,7 @@ def demands(clause: Clause, joint: str, *, borrowed: bool) -> bool:
     """Whether a clause in which no reader found a change still asks for one."""
     if clause.has("<asks_nothing>"):
         return False
-    if borrowed or clause.has("^<command>|(can|could|would|will) you") or (joint == "and" and clause.has("<wishes>|^have")):
+    if borrowed or clause.has("^<command>|(can|could|would|will) you" + "|<wishes>|^have" * (joint == "and")):
         return True
     if clause.has("<wishes>"):
         return any(token.kind not in ("", "PRON") for token in clause.tokens) and not clause.has("<purpose>")

@@ -11,6 +11,7 @@ from panelwright.tools.language.looks import is_person, person_kind
 from panelwright.tools.language.words import FUNCTION_WORDS, content, listed, stem
 from panelwright.values import Trait
 
+_FORMS = {"he": "he|him|his", "she": "she|her"}
 Kinds = dict[str, tuple[set[str], set[str]]]
 
 
@@ -177,7 +178,8 @@ def meant_by(pronoun: str, story: Understand, lately: tuple[str, ...]) -> tuple[
     nouns = {who: {story.look(who).noun, story.members[who].category} - words("either_sex") for who in cast}
     kinds = {who: next(filter(None, map(person_kind, sorted(nouns[who]))), None) for who in cast}
     recent = tuple(who for who in lately if who in cast and kinds[who] not in other)
-    # Failing those, "she" is the one pirate or doctor, or else the one animal.
+    # Failing those, "she" is the one pirate or doctor, or else the one animal if the story speaks of it so.
     others = tuple(who for who in cast if kinds[who] not in other)
     people = tuple(who for who in others if is_person(story.look(who).noun))
-    return recent or tuple(who for who in cast if kinds[who] in own) or people or others
+    is_told = len(cast) == 1 or any(re.search(rf"(?i)\b({_FORMS[pronoun]})\b", page.text) for page in story.pages)
+    return recent or tuple(who for who in cast if kinds[who] in own) or people or others * is_told

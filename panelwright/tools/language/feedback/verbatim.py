@@ -21,7 +21,8 @@ _END = r"(?=,? (?:and|then) (?:also |then )?(?:make|give|lock|delete|redo|remove
 _UNQUOTED = [
     re.compile(source, re.IGNORECASE | re.DOTALL)
     for source in (
-        rf"\b(?:{_TEXT}|{_TITLE}|says?|reads?|called|write)\b(?! too\b)[^:.!?]*(?::|=>?|->| [-\u2013\u2014] )\s*(?P<words>.+)",
+        rf"\b(?:{_TEXT}|{_TITLE}|says?|reads?|called|write)\b(?! too\b)[^:.!?]*"
+        r"(?::|=>?|->| [-\u2013\u2014] )\s*(?P<words>.+)",
         rf"\b(?:{_NEW_PAGE}|insert)\b[^:.!?]*:\s*(?P<words>.+)",
         rf"\b(?:{_TEXT}|panel|page|frame)\b[^.!?]*?\b(?:should|to|must|it|could)(?: just)? (?:say|read),? "
         r"(?!that\b|something\b|more\b|less\b|better\b|like\b|as\b)(?P<words>.+)",
