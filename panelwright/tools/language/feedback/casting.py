@@ -76,6 +76,8 @@ def read_replace(clause: Clause) -> list[Change]:
         return []
     if not (named or old or (clause.topic.who and not clause.topic.wear)):
         return []
+    if find("is$", lead) and not (old or clause.has("<wishes>|if|instead")):
+        return []
     # In "I want the girls to argue", a bare word is no noun.
     if not (old or find("<exchanges>|into|become|be|is|as", lead) or clause.has("^WHO to|<article> \\S+|BEING")):
         return []

@@ -16,7 +16,7 @@ def _wearers(garment: Garment, among: tuple[str, ...], story: Understand) -> tup
     """Who has such a thing: the very item if anyone does, and in that colour if anyone does."""
     worn = [(who, trait) for who in among for trait in story.look(who).traits]
     same = [(who, trait) for who, trait in worn if stem(garment.noun.word.split()[-1]) in map(stem, trait.item.split())]
-    if not same and garment.noun.value in ("hair", "skin"):
+    if garment.noun.value in ("hair", "skin") and (not same or garment.noun.word == "hair"):
         return tuple(who for who in among if is_person(story.look(who).noun))
     same = same or [(who, trait) for who, trait in worn if trait.part == garment.noun.value != "other"]
     colours = {token.value for token in of_kind(garment.how, "COLOUR")}

@@ -30,6 +30,7 @@ def _topic(clause: Clause, changes: list[Change], *, ends_sentence: bool) -> Top
     pronouns = of_kind(tokens, "PRON")
     who = of_kind(subject.tokens, "WHO", "PRON") if subject else [] if old.who else pronouns
     wear = of_kind(tokens[: like.start] if (like := find("(look|is) ... (like|as|with)", tokens)) else tokens, "WEAR")
+    wear = [one for one in wear if not find("^WEAR WEAR", tokens[tokens.index(one) :])]
     scope = tokens if find("<sets_scope>", tokens) else []
     topic = replace(
         old,

@@ -71,7 +71,7 @@ def read_place(clause: Clause) -> list[Change]:
 
 
 def _styling(clause: Clause) -> Found | None:
-    found = clause.has("style of (?P<style>\\S+( <style_word>)*)")
+    found = clause.has("(style of|manner of|look ... make (of|from|out of)) (?P<style>\\S+( <style_word>)*)")
     found = found or clause.has("(?P<style>{<style_word>|style} STYLE( [and|on|with] <style_word>)*( style| look)?)")
     if found or clause.has("WHO|PRON|WEAR"):
         return found
