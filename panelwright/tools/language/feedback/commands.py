@@ -61,6 +61,8 @@ def _look(clause: Clause, around: Tokens, who: Tokens) -> Tokens:
     wear = nearest("(?<=COLOUR )WEAR", own) or nearest("{<pattern>|<hairstyle>} WEAR", own, clause.old, around)
     looks = [clause.story.look(one) for one in (who[0].ids if who else ()) or clause.story.members]
     worn = [trait for look in looks if (trait := look.trait(cast(Part, wear[-1].value) if wear else "coat"))]
+    if wear and any(clause.story.is_prop(one) for token in who for one in token.ids):
+        return []
     whose = say(who, "'s" if who and wear else "" if who else "the", wear)
     if clause.has("<rejects>"):
         return say("remove", whose) if wear and worn and not colour else []

@@ -54,7 +54,7 @@ def _extent(rest: Tokens, story: Understand) -> int:
         is_verb = (
             subject and index == subject.end and token.word in words("command") and token.text.lower() != token.word
         )
-        is_verb = is_verb or (index == 1 and rest[0].kind == "PRON" and token.word.isalpha())
+        is_verb = is_verb or rest[index - 1].word == "the" or (index == 1 and bool(find("^PRON [a-z]+", rest)))
         has_a_verb = not subject or index > subject.end
         if (find("^<ends_description>", rest[index:]) and not is_told and not is_verb) or (
             has_a_verb and index > 2 and token.word == "is"

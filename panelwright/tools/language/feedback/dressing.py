@@ -28,7 +28,8 @@ def _named_beside(clause: Clause, garment: Garment) -> Tokens:
     place = clause.tokens.index(garment.noun) if garment.noun in clause.tokens else len(clause.tokens)
     groups = list(matches("(WHO|PRON)(?: ['s] [and] (WHO|PRON))*", clause.tokens))
     named = next((group.tokens for group in groups[::-1] if group.start < place), groups[0].tokens if groups else [])
-    return named if of_kind(named, "WHO") else named + of_kind(clause.tokens, "WHO")
+    others = [token for token in of_kind(clause.tokens, "WHO") if not clause.story.is_prop(token.ids[0])]
+    return named if of_kind(named, "WHO") else named + others
 
 
 def _owners(clause: Clause, garment: Garment) -> tuple[str, ...]:
@@ -61,7 +62,7 @@ def _owners(clause: Clause, garment: Garment) -> tuple[str, ...]:
 def _suited(trait: Trait, look: Look, *, is_theirs: bool) -> Trait:
     """An animal's hair, and its "coat" if it wears none, are its own colour."""
     is_coat = trait.item == "coat" and is_theirs and not look.trait("top")
-    is_fur = is_coat or (trait.part in ("hair", "skin") and not trait.item)
+    is_fur = is_coat or (trait.part in ("hair", "skin") and not trait.item and not look.trait(trait.part))
     return Trait(part="coat", colour=trait.colour) if is_fur and not is_person(look.noun) else trait
 
 

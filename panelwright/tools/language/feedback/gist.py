@@ -43,7 +43,7 @@ def _filled(tokens: Tokens, said: Tokens) -> Tokens:
     if not gap or of_kind(tokens, *VALUES) or (find("<rejects>", said) and not find("<lacks>", said)):
         return []
     value = nearest("COLOUR [WEAR]", said) or nearest("WEAR", said) or nearest("LIGHT|STYLE", said)
-    if not value and (noun := find("<last_noun>", said)) and find("one", gap.tokens):
+    if not value and (noun := find("<last_noun>", said)) and find("one|that", gap.tokens):
         value = say("a", noun.groups["new"])
     kept = gap.tokens if find("^be|WHO", gap.tokens) else []
     return value and say(tokens[: gap.start], kept, value, tokens[gap.end :])
@@ -55,7 +55,7 @@ def _is_lost(clause: Clause, joint: str, *, beside_another: bool, leads: bool) -
         return bool((beside_another or joint == "and") and clause.has("WHO|WEAR"))
     if joint in ("and", "but") or (clause.has("^<command>|<insists>") and not clause.has("not")):
         return True
-    explains = leads and clause.has("<rejects>|<states>|^[a-z]+ing")
+    explains = leads and clause.has("<rejects>|<states>|^[a-z]+ing|my|our")
     return bool(beside_another and not explains and clause.has("<detail>|WHO ... (too|<bad>)"))
 
 

@@ -24,6 +24,7 @@ def _phrases() -> dict[str, Meaning]:
     for kind, rows in nouns.items():
         for value, phrases in rows.items():
             found |= {phrase.replace("-", " ") + end: (kind, value) for phrase in phrases for end in ("s", "es", "")}
+    del found["hates"]  # It is no plural of "hat".
     found |= {colour: ("COLOUR", colour) for colour in (*lexicon.COLOURS, *lexicon.SHADES)}
     for kind, own in table("spans").items():
         found |= {phrase: (kind, value) for value, phrases in own.items() for phrase in listed(phrases)}
