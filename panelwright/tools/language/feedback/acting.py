@@ -60,18 +60,15 @@ def _read_leaving(clause: Clause) -> list[Change]:
 def _new_prop(clause: Clause) -> str | None:
     found = clause.has("<brings> <a_thing>") or clause.has("<brings> <some_things>")
     found = found or (clause.has("^<a_thing>") if clause.has("<floats_a_thing>") else None)
-    if not found or find("<abstract>", found.groups["it"]) or clause.has("(on|to|for|give) (WHO|PRON)"):
+    no_prop = "<abstract>|<place>$" if clause.topic.subject == "SCENE" else "<abstract>"
+    if not found or find(no_prop, found.groups["it"]) or clause.has("(on|to|for|give) (WHO|PRON)"):
         return None
     noun = found.groups["it"][-1]
-    if len(noun.ids) == 1 and find("COLOUR", found.tokens) and not clause.has("PANEL|SCENE|add"):
-        # "I want a red sled" asks for the story's sled in red.
-        noun.kind = "WHO"
-        return None
     use([token for token in found.tokens if token.kind not in ("PANEL", "SCENE")])
     props = [one for one in noun.ids if clause.story.is_prop(one)]
     if noun.ids and not props:
         raise Unclear(nobody(noun.text, clause.story), noun.raw)
-    return props[0] if props else spelt(found.groups["it"]).lower()
+    return props[0] if props else spelt(found.groups["whole"]).lower()
 
 
 def read_presence(clause: Clause) -> list[Change]:
@@ -80,6 +77,9 @@ def read_presence(clause: Clause) -> list[Change]:
         return []
     if (leaving := _read_leaving(clause)) or clause.has("not|no|<remove>|without"):
         return leaving
+    # "Hers should be" may mean anything that was just said.
+    if clause.has("be$") and not any(token.numbers and token.raw for token in clause.topic.scope):
+        return []
     if not clause.free("COLOUR") and (found := clause.take("<joins>")):
         clause.is_strict = True
         comers = clause.who(of_kind(found.tokens, "WHO", "PRON"))
@@ -95,7 +95,10 @@ def read_presence(clause: Clause) -> list[Change]:
 
 def _is_deed(clause: Clause, found: Found) -> bool:
     deed = found.groups["deed"]
-    if find("<no_deed>", deed):
+    if find("<no_deed>", deed) or any(token.ids for token in clause.old):
+        return False
+    # "Can they eat their soup in a kitchen?" moves what they already do.
+    if find("(in|on|at) (a|an) ... <place>$", deed) and not clause.is_local:
         return False
     if stem(deed[0].word) in map(stem, words("verb")):
         return True

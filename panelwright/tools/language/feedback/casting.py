@@ -60,7 +60,7 @@ def _replacing(clause: Clause, old: Tokens) -> Found | None:
 
 
 def _can_stand_in(noun: Token, *, for_a_prop: bool) -> bool:
-    if noun.kind == "WEAR":
+    if find("WEAR|<place>", [noun]):
         return for_a_prop
     return not find("SHOT|STYLE|LIGHT|ANGLE|COLOUR|MOOD|<abstract>|panel|scene|one", [noun])
 
@@ -76,9 +76,10 @@ def read_replace(clause: Clause) -> list[Change]:
         return []
     if not (named or old or (clause.topic.who and not clause.topic.wear)):
         return []
-    # "Pip should be a hero" is the plot.
-    is_plain = old or of_kind(head, "BEING", "WHO") or find("<exchanges>|into|become|be", lead) or clause.has("instead")
-    if not is_plain and not _is_prop(clause, named or clause.topic.who):
+    if find("is$", lead) and not (old or clause.has("<wishes>|if|instead")):
+        return []
+    # In "I want the girls to argue", a bare word is no noun.
+    if not (old or find("<exchanges>|into|become|be|is|as", lead) or clause.has("^WHO to|<article> \\S+|BEING")):
         return []
     use([*of_kind(lead, ""), *by])
     for token in old:

@@ -3,13 +3,13 @@
 from panelwright.tools.language.feedback.english import table, words
 from panelwright.tools.language.feedback.likeness import Likeness
 from panelwright.tools.language.feedback.request import Understand
-from panelwright.tools.language.feedback.tokens import Tokens, backwards, find, matches, merged, of_kind, spelt
+from panelwright.tools.language.feedback.tokens import Tokens, backwards, find, matches, merged, spelt
 from panelwright.tools.language.words import content, stem
 
 _LEAST_LIKENESS, _LEAST_LEAD = 0.4, 0.1
 
 
-def _fits(described: Tokens, story: Understand, likeness: Likeness) -> list[int]:
+def fits(described: Tokens, story: Understand, likeness: Likeness) -> list[int]:
     """The pages that fit best. A word that few pages hold counts for more."""
     people = [token for token in described if token.kind == "WHO"]
     props = [token for token in people if token.ids[0] not in {member.id for member in story.cast}]
@@ -39,17 +39,8 @@ def _fits(described: Tokens, story: Understand, likeness: Likeness) -> list[int]
     # Names and pronouns would make any two sentences about one person alike.
     telling = [t for t in described if t.kind != "PRON" and (t not in people or t.text.islower())]
     among = showing or list(story.numbers)
-    ranked = sorted(
-        zip(
-            likeness.cosines(
-                spelt(telling),
-                [story.pages[n - 1].text for n in among],
-            ),
-            among,
-            strict=True,
-        ),
-        reverse=True,
-    )
+    cosines = likeness.cosines(spelt(telling), [story.pages[n - 1].text for n in among])
+    ranked = sorted(zip(cosines, among, strict=True), reverse=True)
     sure = ranked[0][0] >= _LEAST_LIKENESS and all(ranked[0][0] - other >= _LEAST_LEAD for other, _ in ranked[1:])
     return [ranked[0][1]] if sure else []
 
@@ -63,6 +54,7 @@ def _extent(rest: Tokens, story: Understand) -> int:
         is_verb = (
             subject and index == subject.end and token.word in words("command") and token.text.lower() != token.word
         )
+        is_verb = is_verb or rest[index - 1].word == "the" or (index == 1 and bool(find("^PRON [a-z]+", rest)))
         has_a_verb = not subject or index > subject.end
         if (find("^<ends_description>", rest[index:]) and not is_told and not is_verb) or (
             has_a_verb and index > 2 and token.word == "is"
@@ -71,7 +63,7 @@ def _extent(rest: Tokens, story: Understand) -> int:
     return len(rest)
 
 
-def _panel(span: Tokens, pages: list[int], story: Understand, several: bool) -> Tokens:
+def as_panel(span: Tokens, pages: list[int], story: Understand, several: bool) -> Tokens:
     token = merged(span, "PANEL", "described")
     token.numbers = tuple(pages)
     if not pages or (len(pages) > 1 and not several):
@@ -92,16 +84,17 @@ def _mark_clauses(tokens: Tokens, story: Understand, likeness: Likeness) -> None
         if find("^where", when) and not find("(<command>|in|PANEL)$", before):
             continue
         end = _extent(rest, story)
-        lead = when if find("once|after|until", when) else []
-        if when and not lead and (find("in PANEL$", before) or find("^in PANEL", rest[end:])):
+        lead = when if find("once|after|until|before", when) else []
+        is_numbered = not lead and (find("in PANEL$", before) or find("^in PANEL", rest[end:]))
+        if when and (is_numbered or find("^\\( [in] PANEL", rest[end:])):
             # Beside a number, a description is only a gloss.
             del tokens[found.start : found.end + end]
             continue
-        pages = _fits(rest[:end], story, likeness)
+        pages = fits(rest[:end], story, likeness)
         several = find("^(any|every|all|those|whenever|while|when)", found.tokens) or _is_plural(found.tokens[1:2])
         is_a_scene = find("scene", found.tokens) and len({story.pages[n - 1].scene for n in pages}) == 1
         span = [*found.tokens[len(lead) :], *rest[:end]]
-        tokens[found.start : found.end + end] = lead + _panel(span, pages, story, bool(several or is_a_scene))
+        tokens[found.start : found.end + end] = lead + as_panel(span, pages, story, bool(several or is_a_scene))
 
 
 def _is_plural(tokens: Tokens) -> bool:
@@ -113,8 +106,8 @@ def _mark_nicknames(tokens: Tokens, story: Understand, likeness: Likeness) -> No
     told = content(" ".join([*story.scenes, *(page.text for page in story.pages)]))
     for found in backwards("WHO panel", tokens):
         if found.tokens[0].word.startswith("the "):
-            pages = _fits(found.tokens[:1], story, likeness)
-            tokens[found.start : found.end] = _panel(found.tokens, pages, story, _is_plural(found.tokens[1:]))
+            pages = fits(found.tokens[:1], story, likeness)
+            tokens[found.start : found.end] = as_panel(found.tokens, pages, story, _is_plural(found.tokens[1:]))
     for found in backwards("<nicknames>", tokens):
         what, noun = found.groups["what"], found.groups["noun"]
         said, is_one_panel = content(spelt(what)), noun[0].word == "panel" and not _is_plural(noun)
@@ -122,8 +115,8 @@ def _mark_nicknames(tokens: Tokens, story: Understand, likeness: Likeness) -> No
         is_unknown = noun[0].word == "panel" and not any(token.kind or token.word in words("plain") for token in what)
         is_a_scene = not is_one_panel and any(said <= content(place) for place in story.scenes)
         if (is_told or is_unknown) and not is_a_scene:
-            tokens[found.start : found.end] = _panel(
-                found.tokens, _fits(what, story, likeness), story, _is_plural(noun)
+            tokens[found.start : found.end] = as_panel(
+                found.tokens, fits(what, story, likeness), story, _is_plural(noun)
             )
 
 
@@ -140,10 +133,7 @@ def _mark_scenes(tokens: Tokens, story: Understand) -> None:
     def scenes(span: Tokens) -> tuple[int, ...]:
         return tuple(number for number, place in enumerate(places, 1) if content(spelt(span)) <= place)
 
-    starts = {
-        found.end: found.start
-        for found in matches("the|that|<owning>|PRON|(?<=insteadof )an?|^an?(?= \\S+ is)", tokens)
-    }
+    starts = {found.end: found.start for found in matches("<before_a_scene>", tokens)}
     taken = {*starts, *starts.values()}
     starts |= {found.start: found.start for found in matches("<bare_place>", tokens) if found.start not in taken}
     for start, first in sorted(starts.items(), reverse=True):
@@ -151,7 +141,7 @@ def _mark_scenes(tokens: Tokens, story: Understand) -> None:
         for token in tokens[start:]:
             if (
                 token.kind not in ("", "COLOUR", "LIGHT")
-                or not content(token.word)
+                or not content(token.text)
                 or not scenes(tokens[start : end + 1])
             ):
                 break
@@ -159,7 +149,8 @@ def _mark_scenes(tokens: Tokens, story: Understand) -> None:
         # In "make the kitchen sunny" the last word is the wish, even if the kitchen is described so.
         while end > start and tokens[end - 1].kind and not find("^(scene|panel)", tokens[end:]):
             end -= 1
-        if end == start or find("^(WEAR|BEING|WHO)", tokens[end:]):
+        is_sort = find("^(WEAR|BEING|WHO)", tokens[end:]) and not find("<preposition>$", tokens[:first])
+        if end == start or is_sort:
             continue
         numbers = scenes(tokens[start:end])
         end += bool(find("^(scene|panel|bit|bits|part|parts|sequence|section|ones)", tokens[end:]))
@@ -167,18 +158,7 @@ def _mark_scenes(tokens: Tokens, story: Understand) -> None:
         tokens[first].numbers = numbers
 
 
-def _mark_events(tokens: Tokens, story: Understand) -> None:
-    """As in "a wide shot for the crash"."""
-    for found in backwards("<event>", tokens):
-        pages = [n for n, page in enumerate(story.pages, 1) if content(spelt(found.tokens)) <= content(page.text)]
-        phrase = tokens[max(0, found.start - 1) : found.end]
-        is_purpose = phrase[0].word == "for" and of_kind(tokens, "PANEL", "SCENE")
-        if len(pages) == 1 and not is_purpose and not find("<at_an_end>", phrase):
-            tokens[found.start : found.end] = _panel(found.tokens, pages, story, several=False)
-
-
 def mark_descriptions(tokens: Tokens, story: Understand, likeness: Likeness) -> None:
     _mark_clauses(tokens, story, likeness)
     _mark_nicknames(tokens, story, likeness)
     _mark_scenes(tokens, story)
-    _mark_events(tokens, story)

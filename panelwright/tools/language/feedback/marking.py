@@ -24,6 +24,7 @@ def _phrases() -> dict[str, Meaning]:
     for kind, rows in nouns.items():
         for value, phrases in rows.items():
             found |= {phrase.replace("-", " ") + end: (kind, value) for phrase in phrases for end in ("s", "es", "")}
+    del found["hates"]  # It is no plural of "hat".
     found |= {colour: ("COLOUR", colour) for colour in (*lexicon.COLOURS, *lexicon.SHADES)}
     for kind, own in table("spans").items():
         found |= {phrase: (kind, value) for value, phrases in own.items() for phrase in listed(phrases)}
@@ -63,6 +64,11 @@ def simplify(tokens: Tokens) -> None:
             tokens[found.start : found.end] = [Token(joined.raw, joined.text, word)]
     for found in backwards("not ... or", tokens):
         found.tokens[-1].word = "and"
+    for found in backwards("(<remove>|take) PRON(?= <preposition>| off|$)", tokens):
+        tokens[found.end : found.end] = [plain("one")] * (found.tokens[-1].word in ("his", "hers"))
+    # "Not angry enough" asks for more of it.
+    for found in backwards("(is|do) not {look|seem|nearly|quite} (MOOD|SHOT) enough", tokens):
+        tokens[found.start : found.end] = [plain("should"), plain("be"), found.tokens[-2]]
     # "I don't think she should" means "she should not".
     for found in backwards("i do not think (?P<what>\\S+( \\S+){0,2}?) (?P<verb>should|need|must|belong)", tokens):
         verb = found.groups["verb"]

@@ -1,12 +1,14 @@
 """Reads each piece of feedback in turn, in the light of those before it."""
 
 import copy
+from contextlib import suppress
 from dataclasses import replace
 
 from panelwright.changes import Change
-from panelwright.tools.language.feedback import implying, stance
+from panelwright.tools.language.feedback import gist, implying, stance
 from panelwright.tools.language.feedback.checking import unread_error
 from panelwright.tools.language.feedback.clause import Clause, Topic
+from panelwright.tools.language.feedback.events import mark_events, panel_token, told_in
 from panelwright.tools.language.feedback.joining import joined
 from panelwright.tools.language.feedback.likeness import Likeness
 from panelwright.tools.language.feedback.ordering import page_text
@@ -28,6 +30,7 @@ def _topic(clause: Clause, changes: list[Change], *, ends_sentence: bool) -> Top
     pronouns = of_kind(tokens, "PRON")
     who = of_kind(subject.tokens, "WHO", "PRON") if subject else [] if old.who else pronouns
     wear = of_kind(tokens[: like.start] if (like := find("(look|is) ... (like|as|with)", tokens)) else tokens, "WEAR")
+    wear = [one for one in wear if not find("^WEAR WEAR", tokens[tokens.index(one) :])]
     scope = tokens if find("<sets_scope>", tokens) else []
     topic = replace(
         old,
@@ -48,6 +51,9 @@ def _topic(clause: Clause, changes: list[Change], *, ends_sentence: bool) -> Top
         # "I love panel 3" is no reason to keep the next request to panel 3.
         topic.holds = (clause.fronted and not ends_sentence) if changes else not clause.has("<praises>")
         topic.closed = any(change.op in _CLOSING for change in changes)
+    elif not changes and not topic.holds and len(pages := told_in(tokens, clause.story)) == 1:
+        # After "he looks too cheerful waving goodbye", "there" is the page on which he waves.
+        topic.scope, topic.closed = [panel_token(pages[0])], False
     elif who and not topic.holds:
         topic.scope = []
     return topic
@@ -134,9 +140,7 @@ def _implied(remarks: list[Remark], changes: list[Change], likeness: Likeness) -
     raise unread_error(doubts[0] if doubts else remarks[0][0])
 
 
-def read(tokens: Tokens, story: Understand, likeness: Likeness) -> list[Change]:
-    if not (pieces := split(tokens)):
-        raise unread_error(Clause(tokens, story, Topic()))
+def _read(pieces: list[Piece], story: Understand, likeness: Likeness) -> list[Change]:
     changes: list[Change] = []
     remarks: list[Remark] = []
     topic, before = _first_topic(pieces, story), None
@@ -148,7 +152,7 @@ def read(tokens: Tokens, story: Understand, likeness: Likeness) -> list[Change]:
         found: list[Change] = []
         if last and last.op == "insert" and not last.text and piece.joint in (".", ",") and clause.has("<a_page>"):
             changes[-1] = last.but(text=page_text(piece.tokens))
-        elif stance.is_remark(clause, piece.joint, following, follows_a_request=bool(changes)):
+        elif stance.is_remark(clause, piece.joint, follows_a_request=bool(changes)):
             remarks.append((clause, piece.joint))
         elif stance.forbids(clause):
             remarks.append((clause, "because"))
@@ -161,3 +165,23 @@ def read(tokens: Tokens, story: Understand, likeness: Likeness) -> list[Change]:
         before = clause if found else None
         topic = _topic(clause, found, ends_sentence=not following or following.joint == ".")
     return joined(changes + _implied(remarks, changes, likeness), story)
+
+
+def read(tokens: Tokens, story: Understand, likeness: Likeness) -> list[Change]:
+    if not (pieces := split(tokens)):
+        raise unread_error(Clause(tokens, story, Topic()))
+    try:
+        # Readers mark the tokens that they use.
+        return _read(copy.deepcopy(pieces), story, likeness)
+    except Unclear:
+        freer = copy.deepcopy(pieces)
+        for piece in freer:
+            # Only where words speak of a time, a place or a shot is "the rat" its panel and not a thing.
+            if find("<by_event>", tokens) and not find("in PANEL|^PANEL", piece.tokens):
+                mark_events(piece.tokens, story, likeness, freely=True)
+        with suppress(Unclear):
+            if commands := gist.plainly(freer, story):
+                return _read(commands, story, likeness)
+        if plot := implying.read_plot(Clause(tokens, story, Topic()), likeness):
+            return plot
+        raise

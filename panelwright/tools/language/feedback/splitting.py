@@ -9,7 +9,7 @@ _STOPS = (".", "!", "?", ";")
 _PAUSES = (",", ":", "(", ")", "-")
 
 
-@dataclass
+@dataclass(eq=False)
 class Piece:
     tokens: Tokens
     joint: str
@@ -36,7 +36,7 @@ def _cut(own: Tokens, rest: Tokens) -> tuple[str, int] | None:
         return ("and", fresh.end - 1) if fresh else None
     if _holds(own, rest):
         return None
-    if find("^[,] with (WHO|PRON) (on|to) SIDE", rest) and find("SIDE", own):
+    if find("^[,] with (WHO|PRON) (on|to) SIDE", rest) and find("WHO|PRON", own):
         return "and", 1 + (word == ",")
     if word in _PAUSES:
         return ",", 1
@@ -92,7 +92,7 @@ def _gathered(pieces: list[Piece]) -> list[Piece]:
     waiting: Piece | None = None
     for piece, following in zip(pieces, [*pieces[1:], None], strict=False):
         contrast = find(
-            "^(insteadof|not [<article>|in|on|at] \\S+$|not <article> \\S+ \\S+$)", piece.tokens
+            "^(insteadof|not [<article>|in|on|at] \\S+$|not [in|on|at] <article> \\S+( \\S+)?$)", piece.tokens
         ) and not find("^not (bad|sure|quite|good|great|yet|really|now)", piece.tokens)
         qualifies = (
             _is_scope(piece)

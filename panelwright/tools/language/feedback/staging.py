@@ -71,7 +71,7 @@ def read_place(clause: Clause) -> list[Change]:
 
 
 def _styling(clause: Clause) -> Found | None:
-    found = clause.has("style of (?P<style>\\S+( <style_word>)*)")
+    found = clause.has("(style of|manner of|look ... make (of|from|out of)) (?P<style>\\S+( <style_word>)*)")
     found = found or clause.has("(?P<style>{<style_word>|style} STYLE( [and|on|with] <style_word>)*( style| look)?)")
     if found or clause.has("WHO|PRON|WEAR"):
         return found
@@ -126,7 +126,7 @@ def read_choice(clause: Clause) -> list[Change]:
 
 
 def read_camera(clause: Clause) -> list[Change]:
-    if clause.free("SHOT", "ANGLE") and clause.has("(not|no|less|too|<remove>) ... (SHOT|ANGLE)"):
+    if clause.free("SHOT", "ANGLE") and clause.has("(not|no|less|too|<remove>(?! the camera| to)) ... (SHOT|ANGLE)"):
         raise Unclear("Which shot do you want instead: wide, medium or close-up?")
     shot, angle, takes = clause.only("SHOT"), clause.only("ANGLE"), clause.only("TAKES")
     options = clause.take("<options>")

@@ -11,6 +11,7 @@ from panelwright.tools.language.looks import is_person, person_kind
 from panelwright.tools.language.words import FUNCTION_WORDS, content, listed, stem
 from panelwright.values import Trait
 
+_FORMS = {"he": "he|him|his", "she": "she|her"}
 Kinds = dict[str, tuple[set[str], set[str]]]
 
 
@@ -119,7 +120,7 @@ def _mark_kind(tokens: Tokens, index: int, story: Understand, kinds: Kinds) -> i
     is_new = lead and lead.tokens[0].word in ("a", "an", "some", "another")
     # "There is a kite" and "a kite is dull" speak of the one in the story.
     is_present = lead and (
-        find("(there is|is there)$", tokens[: lead.start]) or (not lead.start and find("^is", after))
+        find("(there is|is there)$", tokens[: lead.start]) or (not lead.start and find("^(is|should|need|must)", after))
     )
     if is_new and not is_present:
         return index
@@ -174,6 +175,11 @@ def meant_by(pronoun: str, story: Understand, lately: tuple[str, ...]) -> tuple[
     own, other = ("girl", "woman", "grandma"), ("boy", "man", "grandpa")
     if pronoun == "he":
         own, other = other, own
-    kinds = {who: person_kind(story.look(who).noun) or person_kind(story.members[who].category) for who in cast}
+    nouns = {who: {story.look(who).noun, story.members[who].category} - words("either_sex") for who in cast}
+    kinds = {who: next(filter(None, map(person_kind, sorted(nouns[who]))), None) for who in cast}
     recent = tuple(who for who in lately if who in cast and kinds[who] not in other)
-    return recent or tuple(who for who in cast if kinds[who] in own) or (cast if len(cast) == 1 else ())
+    # Failing those, "she" is the one pirate or doctor, or else the one animal if the story speaks of it so.
+    others = tuple(who for who in cast if kinds[who] not in other)
+    people = tuple(who for who in others if is_person(story.look(who).noun))
+    is_told = len(cast) == 1 or any(re.search(rf"(?i)\b({_FORMS[pronoun]})\b", page.text) for page in story.pages)
+    return recent or tuple(who for who in cast if kinds[who] in own) or people or others * is_told
