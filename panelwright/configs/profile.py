@@ -116,6 +116,7 @@ class Grid(Value):
     global_strength: float = Field(gt=0, le=1)
     global_control_scale: float = Field(ge=0)
     masks: Literal["finder", "attention"]
+    must_improve: bool
 
 
 class Audit(Value):
