@@ -33,13 +33,16 @@ def _differences(before: Image.Image, after: Image.Image, near: Mask | None) -> 
     return np.asarray(ndimage.binary_fill_holes(masks.grow(whole, side / 128)))
 
 
-def _to_the_outline(edited: Image.Image, figure: Mask, changed: Mask) -> Image.Image:
+def _papery(picture: Image.Image) -> Mask:
+    return np.asarray(deltaE_cie76(lab(picture), lab(Image.new("RGB", (1, 1), PAPER))) < PLAIN)
+
+
+def _to_the_outline(start: Image.Image, edited: Image.Image, figure: Mask, changed: Mask) -> Image.Image:
     """Draws a recoloured figure's colours out over any paper that shows inside its old outline."""
-    paper = deltaE_cie76(lab(edited), lab(Image.new("RGB", (1, 1), PAPER))) < PLAIN
-    gaps = masks.touching(paper | ~figure, ~figure)
-    # So much of it is the new colour, which is white.
-    gaps = ~figure if (gaps & figure & changed).sum() > 0.4 * (figure & changed).sum() else gaps
-    return masks.fill(edited, masks.grow(gaps, 1.5), sideways=1)
+    gaps, part = masks.touching(_papery(edited) | ~figure, ~figure), figure & masks.grow(changed, start.width / 32)
+    # White is no gap where it is the new colour, or where the part has white stripes.
+    was, now = ((white & part).sum() / max(1, part.sum()) for white in (_papery(start), gaps))
+    return masks.fill(edited, masks.grow(~figure if now > 0.3 or min(was, now) > 0.1 else gaps, 1.5), sideways=1)
 
 
 def _vacated(bench: Bench, painter: Painter, work: Work, bare: Mask, seed: int) -> Image.Image:
@@ -76,7 +79,7 @@ def finish(bench: Bench, painter: Painter, request: GridEdit, work: Work, edited
         bare = changed & ~masks.grow(new, 2 * FRINGE * cell.size)
         drawn = Image.composite(edited, _vacated(bench, painter, work, bare, request.seed), masks.matte(new))
     else:
-        drawn = Image.composite(_to_the_outline(edited, new, changed), cell.crop(), masks.matte(new, 0.2))
+        drawn = Image.composite(_to_the_outline(work.start, edited, new, changed), cell.crop(), masks.matte(new, 0.2))
     return cell.keep(bench, drawn, changed).but(box=cell.box(np.where(changed, new, work.figure)))
 
 

@@ -15,7 +15,7 @@ from torchvision.ops import nms
 
 from panelwright.tools.bench import Bench
 from panelwright.tools.vision import paper
-from panelwright.tools.vision.masks import Mask, grow
+from panelwright.tools.vision.masks import Mask, bounds, grow
 from panelwright.tools.vision.networks import load_network, load_processor
 from panelwright.tools.vision.sam import Sam, enlarge
 from panelwright.tools.vision.scale import reduced, resized
@@ -178,4 +178,8 @@ def main_subject(bench: Bench, picture: Image.Image, label: str) -> Mask:
         mask = paper.drawn(small)
     if mask is None and not ours and not bench.profile.vision.detector:
         mask = striking_subject(bench, small, label)
+        # In a picture cropped to its figure, what strikes the eye may be only the face.
+        filling = [one.mask for one in own.find(small, [label]) if bounds(one.mask).area > 0.7]
+        if filling and mask is not None and bounds(mask).area < 0.35 and filling[0][mask].mean() > 0.9:
+            mask = filling[0]
     return np.ones(picture.size[::-1], bool) if mask is None else resized(mask, picture.size)

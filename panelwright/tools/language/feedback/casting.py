@@ -99,7 +99,8 @@ def read_redesign(clause: Clause) -> list[Change]:
     again = topic.subject == "WHO" and not clause.has("WHO|PRON") and clause.has("<redo>")
     if clause.free("WEAR", "COLOUR", "MOOD", "STYLE", "SIDE", "SHOT") or not (again or clause.has("<redesigns>")):
         return []
-    if clause.is_local:
+    # After "panels 4 to 6", "them" is those panels.
+    if clause.is_local or (topic.scope and not clause.has("WHO")):
         return []
     for token in clause.free("BEING"):
         # "A different dog" is the story's dog, drawn differently.

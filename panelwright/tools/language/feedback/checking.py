@@ -31,6 +31,8 @@ def stranger(clause: Clause, but_for: Found | None = None) -> Token | None:
 def check_request(clause: Clause) -> None:
     if clause.has("<needs_a_file>"):
         raise Unclear("Which file? Feedback cannot carry one, so give it to `panelwright edit`.")
+    if owner := clause.has("<remove> (?P<who>WHO) 's(?= <preposition>(?: |$)|$)"):
+        raise Unclear(f"What of {owner.groups['who'][0].text}'s should go?")
     if clause.has("<wavers>") and not clause.has("<tells_a_page>"):
         raise Unclear(f'Which do you want? "{spelt(clause.whole)}" leaves it open.')
 

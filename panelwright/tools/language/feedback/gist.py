@@ -16,6 +16,8 @@ from panelwright.tools.language.feedback.readers import read_clause
 from panelwright.tools.language.feedback.request import Unclear, Understand
 from panelwright.tools.language.feedback.splitting import Piece
 from panelwright.tools.language.feedback.tokens import Tokens, find, of_kind
+from panelwright.tools.language.lexicon import BEINGS
+from panelwright.tools.language.words import first
 
 
 def _stands_alone(piece: Piece, story: Understand) -> bool:
@@ -45,6 +47,8 @@ def _filled(tokens: Tokens, said: Tokens) -> Tokens:
     value = nearest("COLOUR [WEAR]", said) or nearest("WEAR", said) or nearest("LIGHT|STYLE", said)
     if not value and (noun := find("<last_noun>", said)) and find("one|that", gap.tokens):
         value = say("a", noun.groups["new"])
+        if value[-1].kind == "BEING":
+            value[-1].text = value[-1].raw = first(value[-1].word, BEINGS) or value[-1].text
     kept = gap.tokens if find("^be|WHO", gap.tokens) else []
     return value and say(tokens[: gap.start], kept, value, tokens[gap.end :])
 

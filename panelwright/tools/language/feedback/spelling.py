@@ -24,6 +24,7 @@ _TIDYING = {
     r"(?<=[^\W\d])-(?=\w)": " ",
     r"(?i)\b(mr|mrs|ms|dr|st|prof|no|pg|p)\.(?= ?\d| (?-i:[A-Z])(?<!no\. .))": r"\1 ",
     r"(?i)\bb ?[&/] ?w\b": "black and white",
+    r"(?i)\brework(?=(?: \w+){1,3} so\b)": "rewrite",
     r"(?i)\bw/o\b": "without",
     r"(?i)\bw/": "with ",
     r"(?<=\w)s'(?= )": "s's",

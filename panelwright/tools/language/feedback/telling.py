@@ -49,16 +49,17 @@ def read_words(clause: Clause) -> list[Change]:
 
 def plot_pages(clause: Clause, subject: str) -> tuple[int, ...]:
     every = clause.story.numbers
+    # Panels that are named within the new plot are not the ones to rewrite, if anything before it says which are.
+    if story := clause.has("so|where|that"):
+        own = clause.tokens[: story.start]
+        if of_kind(own, "PANEL", "SCENE") or subject in ("ending", "opening") or clause.topic.scope:
+            clause.tokens = own
     if subject == "ending" and not clause.has("PANEL|SCENE"):
         return every[-2:] if len(every) > 3 else every[-1:]
     if subject == "opening" and not clause.has("PANEL|SCENE"):
         return every[:1]
     if clause.has("the middle") and not clause.has("PANEL") and len(every) > 2:
         return every[1:-1]
-    # Panels that are named within the new plot are not the ones to rewrite.
-    if story := clause.has("so|where|that"):
-        own = clause.tokens[: story.start]
-        clause.tokens = own if of_kind(own, "PANEL", "SCENE") else clause.tokens
     return clause.panels() or every
 
 
