@@ -18,7 +18,7 @@ story: setup
 	@mkdir -p stories && $(BIN)/panelwright new --out "stories/$$(date +%Y%m%d-%H%M%S)-$$$$" $(OPTIONS) -- "$$PANELWRIGHT_IDEA"
 
 test: setup
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: setup
 	$(BIN)/ruff check .

@@ -15,7 +15,7 @@ from panelwright.memory.sequel import inherit
 from panelwright.memory.store import Store
 from panelwright.memory.story import Brief, Story
 from panelwright.tools.language.words import first
-from panelwright.values import Method
+from panelwright.values import Method, Start
 
 DEFAULT_PANELS = 6
 
@@ -36,6 +36,7 @@ class Options:
     loras: Mapping[str, str | Path] = field(default_factory=dict)
     triggers: Mapping[str, str] = field(default_factory=dict)
     method: Method | None = None
+    start: Start | None = None
     style_picture: str | Path | None = None
     cast: str | Path | None = None
     pictures: str | Path | None = None
@@ -97,6 +98,7 @@ def _setup(options: Options, earlier: Story | None) -> tuple[Setup, str]:
         setup = read_setup(name)
     setup = with_language(setup, options.llm, options.llm_url)
     setup = setup.changed({"concepts": {"method": options.method}}) if options.method else setup
+    setup = setup.changed({"merge": {"start": options.start}}) if options.start else setup
     profile = setup.profile()
     profile.check_method(profile.concepts.method)
     if profile.language.url:

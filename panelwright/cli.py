@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from panelwright.errors import PanelwrightError
+from panelwright.service import arguments as serving
 
 ON_A_PROJECT = {
     "feedback": "direct a running or finished story in plain words",
@@ -16,7 +17,7 @@ ON_A_PROJECT = {
     "undo": "go back to before the last change or repair",
     "versions": "list the versions of the story",
     "fork": "copy a version into a new project",
-    "audit": "check every panel against its sheets",
+    "audit": "check every panel against its sheets, and write audit.html",
     "repair": "audit, and mend what is found",
     "show": "print the story and its open findings",
     "transcript": "print what each agent did, and why",
@@ -62,11 +63,17 @@ def parser() -> argparse.ArgumentParser:
     for option, (value, meaning) in NAMED.items():
         new.add_argument(f"--{option}", type=_named, action="append", default=[], metavar=f"NAME={value}", help=meaning)
     new.add_argument("--method", metavar="NAME", help="how concepts are learned (default: lora); see docs/own-work.md")
+    new.add_argument("--start", metavar="NAME", help="how panels are first drawn (default: merge); see docs/audit.md")
     new.add_argument("--style-picture", type=Path, metavar="PICTURE", help="a picture whose style to draw in")
     new.add_argument("--cast", type=Path, metavar="DIR", help="an earlier project whose characters return")
     new.add_argument("--pictures", type=Path, metavar="FOLDER", help="the plan's panels, made elsewhere, in name order")
     new.add_argument("--aspect", default="1:1", metavar="W:H", help="the panels' shape (default: %(default)s)")
     new.add_argument("--review", action="store_true", help="wait for you after the plan and after the sheets")
+    serving.add(commands.add_parser("serve", help="start the HTTP API and the studio"))
+    evaluate = commands.add_parser("evaluate", help="compute the papers' metrics on some projects")
+    evaluate.add_argument("folders", type=Path, nargs="+", metavar="DIR")
+    evaluate.add_argument("--metrics", nargs="+", metavar="NAME", help="only these (default: all)")
+    evaluate.add_argument("--json", action="store_true", help="each project's figures, and the models behind them")
     others = {name: commands.add_parser(name, help=text, description=text) for name, text in ON_A_PROJECT.items()}
     for command in others.values():
         command.add_argument("folder", type=Path, metavar="DIR")

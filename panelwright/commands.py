@@ -11,7 +11,7 @@ from panelwright.console import say, watching
 from panelwright.edit_command import read_change
 from panelwright.errors import Mistake
 from panelwright.formats import text
-from panelwright.project import CONTACT_SHEET, Project
+from panelwright.project import AUDIT_PAGE, CONTACT_SHEET, Project
 
 
 def _conclude(project: Project) -> None:
@@ -68,6 +68,20 @@ def edit(options: Namespace) -> int:
 
 def audit(options: Namespace) -> None:
     _run(Project(options.folder), Project.audit)
+    say(f"Each finding is shown in {options.folder / AUDIT_PAGE}")
+
+
+def evaluate(options: Namespace) -> None:
+    from panelwright import evaluation
+
+    report = evaluation.evaluate(options.folders, options.metrics)
+    print(report.model_dump_json(indent=1)) if options.json else say(*report.lines())
+
+
+def serve(options: Namespace) -> None:
+    from panelwright import service
+
+    service.serve(options)
 
 
 def repair(options: Namespace) -> None:

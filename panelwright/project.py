@@ -13,7 +13,8 @@ from panelwright.brief import Options, begin, check_text, with_language
 from panelwright.changes import Change, Undo
 from panelwright.configs.trust import require_trust, trust
 from panelwright.errors import Busy, Mistake
-from panelwright.formats.contact_sheet import contact_sheet
+from panelwright.formats import exports
+from panelwright.formats.audit_page import audit_page
 from panelwright.intake import Intake
 from panelwright.memory.records import Entry
 from panelwright.memory.store import Store, write_atomically
@@ -21,10 +22,10 @@ from panelwright.memory.story import Loop, Status, Story
 from panelwright.memory.versions import Version, fork, versions
 from panelwright.memory.view import storyboard
 from panelwright.progress import Progress
-from panelwright.tools.bench import png
 from panelwright.tools.models import Models
 
 CONTACT_SHEET = "contact-sheet.png"
+AUDIT_PAGE = "audit.html"
 
 
 class Project:
@@ -122,8 +123,9 @@ class Project:
         return forked
 
     def audit(self) -> None:
-        """Checks every panel again, and repairs nothing."""
+        """Checks every panel again, repairs nothing, and writes a page that shows the findings."""
         self._run(lambda: self._reopen(Loop(closed=True), None))
+        write_atomically(self.folder / AUDIT_PAGE, audit_page(self.story, self.store.read).encode())
 
     def repair(self) -> None:
         """Runs the audit and repair loop from its first round."""
@@ -136,14 +138,9 @@ class Project:
             self._settle()
         return undone
 
-    def export(self, path: str | Path, *, replace: bool = False) -> None:
-        """Writes the contact sheet as a PNG."""
-        path = Path(path)
-        if path.suffix.lower() != ".png":
-            raise Mistake(f'Cannot export "{path.suffix}" files. Use .png for a contact sheet.')
-        if path.exists() and not replace:
-            raise Mistake(f"{path} exists. Choose another name, or pass --force to replace it.")
-        write_atomically(path, png(contact_sheet(self.story, self.store.read)))
+    def export(self, path: str | Path, *, replace: bool = False, **options: Any) -> list[str]:
+        """Writes the story in the format that the extension names, and returns what the user should be told."""
+        return exports.export(self.store, Path(path), replace=replace, **options)
 
     def _settle(self) -> None:
         """Brings the status and the contact sheet into line with a story that has jumped to another revision."""

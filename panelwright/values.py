@@ -76,6 +76,7 @@ Angle = Literal["eye level", "high angle", "low angle"]
 Light = Literal["day", "sunset", "night", "rain"]
 Mood = Literal["happy", "excited", "sad", "surprised", "angry"]
 Method = Literal["lora", "textual-inversion", "dreambooth", "custom-diffusion", "reference", "ip-adapter"]
+Start = Literal["merge", "prompt", "shared-attention", "reference"]
 Part = Literal["coat", "skin", "hair", "beard", "top", "bottom", "hat", "cape", "scarf", "glasses", "other"]
 ALL_OVER: tuple[Part, ...] = ("coat", "skin")
 
@@ -141,7 +142,11 @@ class Fault(Value):
     subject: str | None
     kind: Literal["missing", "extra", "identity", "gained", "lost", "scene"]
     problem: str
+    trait: str = ""
+    """What differs, such as "dress". Empty where it is the whole figure, or has no name."""
     expected: str = ""
     seen: str = ""
     region: Box
     confidence: float
+    fix: str = ""
+    """What the Repairer will do about it, in words."""

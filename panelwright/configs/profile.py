@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import Field, ValidationError
 
 from panelwright.errors import Mistake
-from panelwright.values import Method, Value
+from panelwright.values import Method, Start, Value
 
 BUILT_IN = ("pocket", "sd15", "sdxl")
 PACKAGE = Path(__file__).parents[1]
@@ -100,6 +100,7 @@ class IPAdapter(Value):
 
 
 class Merge(Value):
+    start: Start
     at: float = Field(gt=0, lt=1)
     scene_strength: float = Field(ge=0, le=1)
     prop_strength: float = Field(gt=0, le=1)

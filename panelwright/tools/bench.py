@@ -19,6 +19,8 @@ class Bench:
     files: dict[File, bytes] = field(default_factory=dict)
     check: Callable[[], None] = lambda: None
     """Raises `Cancelled` once the run has been told to stop. Long loops call it at every step."""
+    glimpse: Callable[[Callable[[], Image.Image]], None] = lambda picture: None
+    """Is offered the picture so far at every denoising step. Decoding it costs time, so it is only made if called."""
 
     def picture(self, name: File) -> Image.Image:
         return Image.open(io.BytesIO(self.files[name])).convert("RGB")

@@ -111,6 +111,7 @@ class Painter:
                 towards, away = clean.chunk(2)
                 clean = torch.lerp(away, towards, self._settings.guidance)
             estimates.append(clean)
+        self._bench.glimpse(lambda: self.backbone.decode(estimates[0][:1])[0])
         return torch.cat(estimates)
 
     def denoise(
