@@ -21,7 +21,7 @@ SomeNumbers = Annotated[Numbers, Field(min_length=1)]
 
 
 class Operation(Value):
-    def __init__(self, **fields: Any) -> None:
+    def __init__(self, /, **fields: Any) -> None:
         try:
             super().__init__(**fields)
         except ValidationError as error:
@@ -192,6 +192,22 @@ class Retouch(Operation):
     prompt: Words | None = None
 
 
+class Mend(Operation):
+    """Accept one of a panel's findings, by its number from 1, and have it repaired."""
+
+    op: Literal["mend"] = "mend"
+    panel: int
+    finding: int = 1
+
+
+class Dismiss(Operation):
+    """Close one of a panel's findings, by its number from 1: the picture is as you want it."""
+
+    op: Literal["dismiss"] = "dismiss"
+    panel: int
+    finding: int = 1
+
+
 class Caption(Operation):
     """Set a panel's caption, word for word."""
 
@@ -266,6 +282,6 @@ class Undo(Operation):
 AnyChange = (
     Dress | Replace | Rename | Redesign | Adopt | Act | Add | Remove | Move | Relight | Relocate | Restyle | Redo
     | Choose | Follow | PutBack | Retouch | Caption | Retitle | Lock | Unlock | Delete | Insert | Reorder | Rewrite
-    | Approve | Undo
+    | Mend | Dismiss | Approve | Undo
 )  # fmt: skip
 Change = Annotated[AnyChange, Field(discriminator="op")]

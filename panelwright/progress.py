@@ -25,6 +25,9 @@ class Progress:
     seconds_left: float
     kind: str = "working"
     """"working" as a tool call starts; "decision" or "question" as a turn ends."""
+    panels: tuple[str, ...] = ()
+    sheet: str = ""
+    """With `panels`, the ids of what the turn works on."""
 
 
 def _cost(story: Story, turn: Assignment) -> float:

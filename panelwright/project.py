@@ -1,11 +1,11 @@
-"""The operations on a project, shared by the command line and by Python callers."""
+"""The operations on a project, shared by the command line, the service and Python callers."""
 
 import asyncio
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from panelwright.agents.directions import direct
 from panelwright.agents.turns import agenda, writing
@@ -22,7 +22,11 @@ from panelwright.memory.story import Loop, Status, Story
 from panelwright.memory.versions import Version, fork, versions
 from panelwright.memory.view import storyboard
 from panelwright.progress import Progress
+from panelwright.tools.calls import InProcess, Workers
 from panelwright.tools.models import Models
+
+if TYPE_CHECKING:
+    from panelwright.orchestrator import Orchestrator
 
 CONTACT_SHEET = "contact-sheet.png"
 AUDIT_PAGE = "audit.html"
@@ -35,6 +39,7 @@ class Project:
         self.store = Store(self.folder)
         self.on_progress: Callable[[Progress], None] = lambda progress: None
         self._models = models or Models(self.story.brief.setup.profile().memory_gb)
+        self.workers: Workers = InProcess(self._models)
         self._stop = threading.Event()
 
     @classmethod
@@ -94,11 +99,19 @@ class Project:
 
     def feedback(self, text: str) -> bool:
         """Acts on feedback. If another process is running the story, leaves it for that one and returns False."""
-        self.store.post(check_text(text, "feedback"))
+        self.post_feedback(text)
         return self._run_unless_busy()
 
     def edit(self, *changes: Change) -> bool:
         """Makes these changes as one step, which `undo` takes back. Returns False where `feedback` would."""
+        self.post_changes(*changes)
+        return self._run_unless_busy()
+
+    def post_feedback(self, text: str) -> None:
+        """Leaves feedback for whoever runs the story next, or is running it now."""
+        self.store.post(check_text(text, "feedback"))
+
+    def post_changes(self, *changes: Change) -> None:
         if not changes:
             raise Mistake("Give at least one change.")
         with Intake() as intake:
@@ -108,7 +121,17 @@ class Project:
                 direct(self.story, taken)
             self.store.keep(intake.files())
         self.store.post("; ".join(map(str, changes)), taken)
-        return self._run_unless_busy()
+
+    def listen(self) -> None:
+        """Takes in what has been posted, and draws nothing."""
+        with self.store.writing():
+            self._orchestrate(lambda orchestrator: orchestrator.listen())
+            self._settle()
+
+    def reopen(self, *, repair: bool) -> None:
+        """Has the next run audit every panel again, and perhaps repair them."""
+        with self.store.writing():
+            self._reopen(repair)
 
     def versions(self) -> list[Version]:
         """The story as it stood after each change, oldest first."""
@@ -124,12 +147,12 @@ class Project:
 
     def audit(self) -> None:
         """Checks every panel again, repairs nothing, and writes a page that shows the findings."""
-        self._run(lambda: self._reopen(Loop(closed=True), None))
+        self._run(lambda: self._reopen(repair=False))
         write_atomically(self.folder / AUDIT_PAGE, audit_page(self.story, self.store.read).encode())
 
     def repair(self) -> None:
         """Runs the audit and repair loop from its first round."""
-        self._run(lambda: self._reopen(Loop(), "repair"))
+        self._run(lambda: self._reopen(repair=True))
 
     def undo(self) -> str:
         """Goes back to before the last feedback or repair, and returns its name."""
@@ -158,8 +181,8 @@ class Project:
     def _commit(self, story: Story, text: str, undoable: str | None = None) -> None:
         self.store.commit(story, Entry(agent="user", kind="decision", text=text), undoable=undoable)
 
-    def _reopen(self, loop: Loop, undoable: str | None) -> None:
-        story = self.story
+    def _reopen(self, repair: bool) -> None:
+        story, loop, undoable = self.story, Loop(closed=not repair), "repair" if repair else None
         if self.status != "done":
             raise Mistake(f"The story is not finished. First run: panelwright resume {self.folder}")
         story = story.with_panels(*(panel.but(audit=None) for panel in story.panels)).but(loop=loop)
@@ -168,16 +191,19 @@ class Project:
     def _draw_contact_sheet(self) -> None:
         self.export(self.folder / CONTACT_SHEET, replace=True)
 
+    def _orchestrate(self, work: Callable[["Orchestrator"], Coroutine[None, None, None]]) -> None:
+        from panelwright.orchestrator import Orchestrator
+
+        require_trust(self.story.brief.setup.profile().language.url)
+        try:
+            asyncio.run(work(Orchestrator(self.store, self.workers, self._stop, self.on_progress)))
+        finally:
+            self._stop.clear()
+
     def _run(self, prepare: Callable[[], None]) -> None:
         with self.store.writing():
-            from panelwright.orchestrator import Orchestrator
-
             prepare()
-            require_trust(self.story.brief.setup.profile().language.url)
-            try:
-                asyncio.run(Orchestrator(self.store, self._models, self._stop, self.on_progress).run())
-            finally:
-                self._stop.clear()
+            self._orchestrate(lambda orchestrator: orchestrator.run())
             self._draw_contact_sheet()
         # Feedback that came as the run ended found the lock held, and its sender has left it to us.
         if self.store.unread():

@@ -1,7 +1,7 @@
 """What the eight agents share, and the only place besides the orchestrator that knows AutoGen."""
 
-import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, ClassVar
 
 from autogen_agentchat.agents import BaseChatAgent
@@ -25,6 +25,20 @@ class Report(Value):
     decisions: tuple[Entry, ...]
 
 
+class _Rehearsed(Exception):
+    """Ends a rehearsal, before it can change anything."""
+
+
+def _effect(before: Story, after: Story) -> dict[str, Any] | None:
+    """Which panels a decision changed, and the indices if it completed an audit."""
+    earlier = {panel.id: panel for panel in before.panels}
+    changed = [panel for panel in after.panels if panel != earlier.get(panel.id)]
+    effect: dict[str, Any] = {"panels": [panel.id for panel in changed]}
+    if all(panel.audit for panel in after.panels) and not all(panel.audit for panel in before.panels):
+        effect["consistency"] = {"round": after.loop.round, "dino_index": after.dino_index, "on_model": after.on_model}
+    return effect if changed else None
+
+
 class Agent(BaseChatAgent):
     role: ClassVar[AgentName]
     tools: ClassVar[tuple[Tool[Any, Any], ...]]
@@ -36,9 +50,19 @@ class Agent(BaseChatAgent):
         """AutoGen would flatten an exception into text, so it waits here for the orchestrator."""
         self._functions = {tool: self._function_tool(tool) for tool in self.tools}
         self._decisions: list[Entry] = []
+        self._rehearsing = False
 
     async def work(self, assignment: Assignment) -> None:
         raise NotImplementedError
+
+    async def rehearse(self, assignment: Assignment) -> None:
+        """Works a later assignment as far as its first tool call, and starts that call. Nothing is written."""
+        self._rehearsing = True
+        try:
+            with suppress(_Rehearsed):
+                await self.work(assignment)
+        finally:
+            self._rehearsing = False
 
     @property
     def produced_message_types(self) -> Sequence[type[BaseChatMessage]]:
@@ -69,16 +93,15 @@ class Agent(BaseChatAgent):
 
     def _function_tool(self, tool: Tool[Request, Result]) -> FunctionTool:
         async def call(request: Request) -> Any:
-            began = time.monotonic()
-            result, reused = await self.executor.run(tool, request)
+            result, seconds = await self.executor.run(tool, request)
             entry = Entry(
                 agent=self.role,
                 kind="call",
                 text=tool.name,
                 inputs=request.model_dump(mode="json"),
                 result=result.model_dump(mode="json"),
-                seconds=round(time.monotonic() - began, 2),
-                reused=reused,
+                seconds=round(seconds or 0, 2),
+                reused=seconds is None,
                 pictures=tuple(name for name in files_in(result) if name.endswith(".png")),
             )
             self.store.record(entry)
@@ -88,6 +111,9 @@ class Agent(BaseChatAgent):
         return FunctionTool(call, tool.purpose, tool.name)
 
     async def call(self, tool: Tool[Request, Result], request: Request) -> Result:
+        if self._rehearsing:
+            self.executor.start(tool, request)
+            raise _Rehearsed
         result: Result = await self._functions[tool].run_json({"request": request.model_dump()}, CancellationToken())
         return result
 
@@ -100,9 +126,11 @@ class Agent(BaseChatAgent):
 
     def decide(self, story: Story, text: str, *, answers: Feedback | None = None) -> None:
         """Commits the story together with the reason for it."""
+        if self._rehearsing:
+            raise _Rehearsed
         before = set(files_in(self.story))
         pictures = tuple(name for name in files_in(story) if name.endswith(".png") and name not in before)
-        entry = Entry(agent=self.role, kind="decision", text=text, pictures=pictures)
+        entry = Entry(agent=self.role, kind="decision", text=text, result=_effect(self.story, story), pictures=pictures)
         self._decisions.append(entry)
         if story == self.story:
             self.store.record(entry, answers=answers)

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from panelwright import changes
-from panelwright.agents.directions import figures, looks, pages, places, shots
+from panelwright.agents.directions import figures, findings, looks, pages, places, shots
 from panelwright.agents.directions.desk import Desk, carry_out
 from panelwright.changes import Change
 from panelwright.memory.panels import Panel
 from panelwright.memory.story import PLACE, Loop, Story
 
-__all__ = ["direct", "figures", "looks", "pages", "places", "shots"]
+__all__ = ["direct", "figures", "findings", "looks", "pages", "places", "shots"]
 
 
 def _turn(change: Change, everything: Sequence[Change]) -> int:
@@ -28,9 +28,9 @@ def _touched(before: Panel | None, after: Panel) -> tuple[str, ...] | None:
     return (*(a.subject for a in after.appearances if a.pending), *[PLACE] * bool(after.owed)) or None
 
 
-def _loop(before: Story, after: Story) -> Loop:
+def _loop(before: Story, after: Story, to_mend: dict[str, tuple[str, ...]]) -> Loop:
     earlier = {panel.id: panel for panel in before.panels}
-    scope = {p.id: who for p in after.panels if (who := _touched(earlier.get(p.id), p)) is not None}
+    scope = to_mend | {p.id: who for p in after.panels if (who := _touched(earlier.get(p.id), p)) is not None}
     scope |= {one: () for revision in after.revisions for one in revision.panels}
     if before.loop.closed:
         return Loop(scope=scope) if scope else before.loop
@@ -43,4 +43,6 @@ def direct(story: Story, asked: Sequence[Change]) -> tuple[Story, str]:
     told = [carry_out(change, desk) for change in sorted(asked, key=lambda change: _turn(change, asked))]
     told += [f"a lock keeps {desk.where(desk.spared.values())} out of it"] * bool(desk.spared)
     changed = desk.story
-    return changed.but(loop=_loop(story, changed)) if changed != story else story, "; ".join(told)
+    if changed != story or desk.to_mend:
+        changed = changed.but(loop=_loop(story, changed, desk.to_mend))
+    return changed, "; ".join(told)

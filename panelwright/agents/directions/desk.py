@@ -9,7 +9,7 @@ from panelwright.memory.graph import touched
 from panelwright.memory.panels import Panel
 from panelwright.memory.story import Story
 from panelwright.tools.language.words import content
-from panelwright.values import File
+from panelwright.values import Fault, File
 
 
 class Desk:
@@ -17,6 +17,8 @@ class Desk:
         self.story = story
         self.spared: dict[str, Panel] = {}
         """Locked panels that a change would otherwise have reached."""
+        self.to_mend: dict[str, tuple[str, ...]] = {}
+        """Panels whose findings the user has accepted, and whom in them."""
         self._seen = story
         """Numbers mean what they did when the user wrote them."""
 
@@ -49,6 +51,12 @@ class Desk:
             raise Mistake(f"There is no scene {outside[0]}; the story has {len(seen.scenes)}.")
         ids = {seen.scenes[number - 1].id for number in scenes}
         return self.open(sorted({*numbers, *(seen.number(panel.id) for panel in seen.panels if panel.scene in ids)}))
+
+    def finding(self, panel: Panel, number: int) -> Fault:
+        findings = self._seen.panel(panel.id).findings
+        if not 1 <= number <= len(findings):
+            raise Mistake(f"There is no finding {number} in {self.where([panel])}, which has {len(findings)}.")
+        return findings[number - 1]
 
     def find(self, who: str) -> str | None:
         """The id of the character or prop that has this id, name or kind."""
