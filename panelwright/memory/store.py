@@ -22,6 +22,7 @@ from panelwright.values import File, file_name
 
 Files = Iterable[tuple[File, bytes]]
 DATABASE = "project.sqlite"
+SCRATCH = ".panelwright-"
 SCHEMA = f"""
 CREATE TABLE revisions (id INTEGER PRIMARY KEY, undo_to INTEGER REFERENCES revisions, note TEXT, story BLOB NOT NULL);
 CREATE TABLE calls (key TEXT PRIMARY KEY, result TEXT NOT NULL);
@@ -34,15 +35,20 @@ PRAGMA user_version = {FORMAT};
 """
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """A reader sees the old file or the new one, and a crash leaves one of them whole."""
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields where to write. A reader sees the old file or the new one, and a crash leaves one of them whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
-        with (Path(scratch) / "new").open("wb") as file:
-            file.write(data)
-            file.flush()
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=SCRATCH) as scratch:
+        yield (draft := Path(scratch, path.name))
+        with draft.open("r+b") as file:
             os.fsync(file.fileno())
-        (Path(scratch) / "new").replace(path)
+        draft.replace(path)
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(data)
 
 
 def _pack(story: Story) -> bytes:
