@@ -45,7 +45,9 @@ def _addressee(messages: Sequence[BaseAgentEvent | BaseChatMessage]) -> str:
 class Orchestrator:
     """Runs one project, whose lock the caller holds. The store is the only state: the team forgets each turn."""
 
-    def __init__(self, store: Store, workers: Workers, stop: threading.Event, report: Callable[[Progress], None]) -> None:
+    def __init__(
+        self, store: Store, workers: Workers, stop: threading.Event, report: Callable[[Progress], None]
+    ) -> None:
         self._store, self._report = store, report
         self._executor = Executor(store, store.story.brief.setup.profile(), workers, stop)
         self._forecast = Forecast(self._executor.profile)

@@ -29,14 +29,18 @@ class _Rehearsed(Exception):
     """Ends a rehearsal, before it can change anything."""
 
 
-def _effect(before: Story, after: Story) -> dict[str, Any] | None:
+def _effect(before: Story, after: Story) -> dict[str, Any]:
     """Which panels a decision changed, and the indices if it completed an audit."""
     earlier = {panel.id: panel for panel in before.panels}
     changed = [panel for panel in after.panels if panel != earlier.get(panel.id)]
     effect: dict[str, Any] = {"panels": [panel.id for panel in changed]}
     if all(panel.audit for panel in after.panels) and not all(panel.audit for panel in before.panels):
         effect["consistency"] = {"round": after.loop.round, "dino_index": after.dino_index, "on_model": after.on_model}
-    return effect if changed else None
+    return effect if changed else {}
+
+
+def _reply_to(feedback: Feedback | None) -> dict[str, Any]:
+    return {"asked": feedback.text, "exact": feedback.changes is not None} if feedback else {}
 
 
 class Agent(BaseChatAgent):
@@ -130,7 +134,8 @@ class Agent(BaseChatAgent):
             raise _Rehearsed
         before = set(files_in(self.story))
         pictures = tuple(name for name in files_in(story) if name.endswith(".png") and name not in before)
-        entry = Entry(agent=self.role, kind="decision", text=text, result=_effect(self.story, story), pictures=pictures)
+        result = _effect(self.story, story) | _reply_to(answers)
+        entry = Entry(agent=self.role, kind="decision", text=text, result=result or None, pictures=pictures)
         self._decisions.append(entry)
         if story == self.story:
             self.store.record(entry, answers=answers)
@@ -138,7 +143,9 @@ class Agent(BaseChatAgent):
             self.store.commit(story, entry, undoable=answers.text if answers else None, answers=answers)
 
     def ask(self, feedback: Feedback, question: str) -> None:
-        entry = Entry(agent=self.role, kind="question", text=question, inputs={"text": feedback.text})
+        entry = Entry(
+            agent=self.role, kind="question", text=question, inputs={"text": feedback.text}, result=_reply_to(feedback)
+        )
         self._decisions.append(entry)
         self.store.record(entry, answers=feedback)
 

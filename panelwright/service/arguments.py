@@ -5,5 +5,15 @@ from pathlib import Path
 
 
 def add(parser: ArgumentParser) -> None:
-    parser.add_argument("--library", type=Path, default=Path("stories"), metavar="DIR", help="where the projects are")
-    parser.add_argument("--port", type=int, default=8000, metavar="N")
+    option = parser.add_argument
+    option("--library", type=Path, default=Path("stories"), metavar="DIR", help="the projects (default: %(default)s)")
+    option("--port", type=int, default=8000, metavar="N", help="0 takes any free one (default: %(default)s)")
+    option("--host", default="127.0.0.1", metavar="ADDRESS", help="any but loopback needs PANELWRIGHT_TOKEN")
+    option("--allow-host", action="append", default=[], metavar="NAME", help="a name to answer to; needs the token")
+    option("--profile", metavar="NAME", help="what new stories are drawn with (default: to suit the workers)")
+    option("--llm", metavar="MODEL", help="a hub id, a folder, or a model on the server")
+    option("--llm-url", metavar="URL", help="an OpenAI-compatible server")
+    option("--queue", type=int, default=64, metavar="N", help="stories at work or waiting (default: %(default)s)")
+    option("--ray", metavar="ADDRESS", help="run tool calls on this Ray cluster")
+    option("--workers", type=int, metavar="N", help="with --ray (default: one for each GPU, or else for each node)")
+    option("--otlp", metavar="URL", help="send traces to this OpenTelemetry collector, such as http://localhost:4318")
