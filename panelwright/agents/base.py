@@ -29,14 +29,18 @@ class _Rehearsed(Exception):
     """Ends a rehearsal, before it can change anything."""
 
 
+def _measured(story: Story) -> bool:
+    return bool(story.panels) and all(panel.audit for panel in story.panels) and not story.loop.to_repair
+
+
 def _effect(before: Story, after: Story) -> dict[str, Any]:
-    """Which panels a decision changed, and the indices if it completed an audit."""
+    """Which panels a decision changed, and the indices if it ended an audit or a round of repairs."""
     earlier = {panel.id: panel for panel in before.panels}
     changed = [panel for panel in after.panels if panel != earlier.get(panel.id)]
-    effect: dict[str, Any] = {"panels": [panel.id for panel in changed]}
-    if all(panel.audit for panel in after.panels) and not all(panel.audit for panel in before.panels):
+    effect: dict[str, Any] = {"panels": [panel.id for panel in changed]} if changed else {}
+    if _measured(after) and not _measured(before):
         effect["consistency"] = {"round": after.loop.round, "dino_index": after.dino_index, "on_model": after.on_model}
-    return effect if changed else {}
+    return effect
 
 
 def _reply_to(feedback: Feedback | None) -> dict[str, Any]:

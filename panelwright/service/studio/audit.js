@@ -34,8 +34,8 @@ function index(title, meaning, read, unit) {
   const points = state.entries
     .map(({ result }) => result?.consistency)
     .filter((scores) => scores && read(scores) !== null)
-    .slice(-SHOWN)
-    .map((scores) => ({ name: scores.round ? `round ${scores.round}` : "audit", value: read(scores) }));
+    .map((scores, at) => ({ name: scores.round ? `round ${scores.round}` : at ? "audit" : "draft", value: read(scores) }))
+    .slice(-SHOWN);
   const low = Math.min(80, 20 * Math.floor(Math.min(...points.map(({ value }) => value)) / 20));
   const now = read(state.project.storyboard.consistency);
   return h(

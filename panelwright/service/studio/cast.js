@@ -10,7 +10,9 @@ const adopt = (who) => (files) =>
   change(async () => ({ op: "adopt", who, pictures: await Promise.all(files.map((file) => upload(file))) }));
 
 function portrait({ id, name, reference }) {
-  const busy = atWork()?.sheet === id;
+  // A later sheet of someone has their id and a number.
+  const sheet = atWork()?.sheet;
+  const busy = sheet === id || (!reference && sheet?.replace(/-\d+$/, "") === id);
   const preview = busy && state.preview && h("img", { src: state.preview, alt: "" });
   return h(
     "span.portrait",

@@ -96,7 +96,7 @@ export function composer() {
       null,
       field("Panels", h("input", { ...length, disabled: Boolean(draft.source) })),
       field("Told as a", select(["picture book", "comic", "film"], { name: "story_style" })),
-      field("Drawn as", h("input", { name: "style", type: "text", list: "styles", placeholder: "Any style, in words" })),
+      field("Drawn as", h("input", { name: "style", type: "text", list: "styles", placeholder: "Any style" })),
       h("datalist", { id: "styles" }, STYLES.map((value) => h("option", { value }))),
       field("Shape", select(SHAPES, { name: "aspect" })),
     ),

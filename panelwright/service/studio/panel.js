@@ -19,8 +19,8 @@ function figure({ subject, action, mood }, direct) {
   return h(
     "div.pair",
     { key: subject },
-    field(`${name} is`, editable("input", null, action, (text) => act({ action: text }))),
-    field(`${name} feels`, select(MOODS, { value: mood, onchange: ({ target }) => act({ mood: target.value }) })),
+    field(`What ${name} does`, editable("input", null, action, (text) => act({ action: text }))),
+    field(`How ${name} feels`, select(MOODS, { value: mood, onchange: ({ target }) => act({ mood: target.value }) })),
   );
 }
 

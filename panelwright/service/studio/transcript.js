@@ -45,13 +45,13 @@ const thumbnails = ({ pictures, agent }) =>
 function call(entry) {
   const { id, text, seconds, reused, inputs, result } = entry;
   const ontoggle = ({ target }) => set(void view.opened[target.open ? "add" : "delete"](id));
-  const json = (title, value) => [h("h4", null, title), h("pre", { tabindex: 0 }, JSON.stringify(value, null, 2))];
+  const json = (title, value) => [h("h3", null, title), h("pre", { tabindex: 0 }, JSON.stringify(value, null, 2))];
   const said = view.opened.has(id) ? [...new Set(prompts(inputs))] : [];
   return h(
     "details.call",
     { key: id, ontoggle, open: view.opened.has(id) },
     h("summary", null, h("code", null, text), h("span.quiet", null, reused ? "from an earlier call" : `${seconds} s`)),
-    said.length > 0 && [h("h4", null, "Prompts"), said.map((prompt) => h("p.code", null, prompt))],
+    said.length > 0 && [h("h3", null, "Prompts"), said.map((prompt) => h("p.code", null, prompt))],
     view.opened.has(id) && [thumbnails(entry), json("Given", inputs), json("Returned", result)],
   );
 }
@@ -65,7 +65,7 @@ function turn({ id, agent, text, time, lines }) {
     h(
       "header",
       null,
-      h("h3", null, agentName(agent)),
+      h("h2", null, agentName(agent)),
       h("span.quiet", null, text),
       h("time.quiet", { datetime: time }, new Date(time).toLocaleTimeString()),
     ),
