@@ -130,7 +130,7 @@ def merged(bench: Bench, one: Case, token: Token, at: float, name: str, scores: 
         )
         scene = Prompt(text=f"{place}, {bench.profile.diffusion.style}")
         view = View(plate=bench.keep_picture(plate), shot="medium", seed=figure.seed)
-        panels.append(Staging(view=view, scene=scene, relight=False, figures=(figure,), merge_at=at))
+        panels.append(Staging(view=view, scene=scene, whole=scene, relight=False, figures=(figure,), merge_at=at))
     drawn = merge_panels(bench, MergePanels(panels=tuple(panels), size=(256, 256))).panels
     for pose, panel in zip(POSES, drawn, strict=True):
         _note(scores, name, one, pose, judge.read(bench.picture(panel.file), panel.boxes["own"].pixels((256, 256))))

@@ -6,6 +6,7 @@
 import dataclasses
 import functools
 import random
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from training import world
 from training.traits import TRAITS, crop
 
 COMPARED = ("kind", "coat", "hair", "top", "hat", "hat_colour", "cape", "scarf")
+STRICT = (*COMPARED, "hairstyle", "glasses")
 Edges = tuple[float, float, float, float]
 
 
@@ -35,13 +37,13 @@ def read(picture: Image.Image, box: Edges) -> dict[str, str]:
     return {name: values[int(head.argmax())] for (name, values), head in zip(TRAITS.items(), heads, strict=True)}
 
 
-def disagreements(sheet: dict[str, str], seen: dict[str, str]) -> list[str]:
+def disagreements(sheet: dict[str, str], seen: dict[str, str], names: Sequence[str] = COMPARED) -> list[str]:
     """Empty if the figure is on model. All people are one kind, since they differ only in the length of their legs."""
 
     def value(traits: dict[str, str], name: str) -> str:
         return "person" if name == "kind" and traits[name] in world.PEOPLE else traits[name]
 
-    return [f"{name}: {sheet[name]} > {seen[name]}" for name in COMPARED if value(sheet, name) != value(seen, name)]
+    return [f"{name}: {sheet[name]} > {seen[name]}" for name in names if value(sheet, name) != value(seen, name)]
 
 
 def _read_rendered(who: world.Character, place: world.Place, rng: random.Random) -> dict[str, str]:

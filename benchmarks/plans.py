@@ -29,8 +29,11 @@ def draw_cast(rng: random.Random) -> dict[str, world.Character]:
     return cast
 
 
-def plan(seed: int) -> tuple[dict[str, Any], list[dict[str, str]]]:
-    """The plan, whose descriptions leave half of each look unsaid, and the pose meant for each name on each page."""
+def plan(seed: int, varied: bool = False) -> tuple[dict[str, Any], list[dict[str, str]]]:
+    """The plan, whose descriptions leave half of each look unsaid, and the pose meant for each name on each page.
+
+    If `varied`, the second page is a close-up and the fourth is at night.
+    """
     rng = random.Random(seed)
     cast = draw_cast(rng)
     room, outside = rng.choice(list(world.INDOORS)), rng.choice(list(world.OUTDOORS))
@@ -41,6 +44,10 @@ def plan(seed: int) -> tuple[dict[str, Any], list[dict[str, str]]]:
         action = " while ".join(f"{name} is {POSES[pose].format(thing=thing)}" for name, pose in meant.items())
         pages.append({"Image_Prompt": f"{action}.", "Location_Description": place})
         poses.append(meant)
+    if varied:
+        name, pose = rng.choice(list(cast)), rng.choice(["standing", "waving", "pointing"])
+        pages[1]["Image_Prompt"], poses[1] = f"A close-up of {name} {pose}.", {name: pose}
+        pages[3]["Image_Prompt"] = f"At night, {pages[3]['Image_Prompt']}"
     characters = [
         {"Name": name, "Category": who.kind, "Description": world.describe(who, rng, 0.5)} for name, who in cast.items()
     ]

@@ -76,7 +76,8 @@ Angle = Literal["eye level", "high angle", "low angle"]
 Light = Literal["day", "sunset", "night", "rain"]
 Mood = Literal["happy", "excited", "sad", "surprised", "angry"]
 Method = Literal["lora", "textual-inversion", "dreambooth", "custom-diffusion", "reference", "ip-adapter"]
-Start = Literal["merge", "prompt", "shared-attention", "reference"]
+Start = Literal["merge", "prompt", "shared-attention", "reference", "concepts"]
+LEARNING_STARTS: tuple[Start, ...] = ("merge", "concepts")
 Part = Literal["coat", "skin", "hair", "beard", "top", "bottom", "hat", "cape", "scarf", "glasses", "other"]
 ALL_OVER: tuple[Part, ...] = ("coat", "skin")
 

@@ -75,6 +75,7 @@ class Briefing:
         return Staging(
             view=self._view(panel, retake),
             scene=self.prompts.scene(panel),
+            whole=self.prompts.whole(panel),
             relight=self.prompts.relit(panel),
             figures=tuple(self._figure(panel, appearance, retake) for appearance in panel.appearances),
             merge_at=max(self._profile.merge_at(sheet.method or self._profile.concepts.method) for sheet in sheets),

@@ -56,11 +56,16 @@ class GridEditor(Agent):
         patches = await self._in_grids(sheet, shown, Reach(), settings.strength)
         for (panel, appearance), patch in zip(shown, patches, strict=True):
             before, after = panel.with_appearance(appearance.settled()), patched(panel, appearance, patch)
-            if patch.mask:
-                was, now = (await audit(self, before)).badness, (await audit(self, after)).badness
-                kept += [after] * (now < was or (now == was and not settings.must_improve))
+            if patch.mask and await self._worth_keeping(before, after):
+                kept.append(after)
             story = story.with_panels(after if after in kept else before)
         self.decide(story, f"Kept the consistency pass on {story.name(sheet.subject)} in {story.where(kept)}.")
+
+    async def _worth_keeping(self, before: Panel, after: Panel) -> bool:
+        if (keep := self.profile.grid.keep) == "always":
+            return True
+        was, now = (await audit(self, before)).badness, (await audit(self, after)).badness
+        return now < was or (now == was and keep == "no worse")
 
     async def _edit(self, story: Story, sheet: Sheet, shown: Shown) -> None:
         changed, old = shown[0][1].changed, story.sheets[shown[0][1].was or sheet.id]

@@ -2,7 +2,7 @@ from panelwright.agents.base import Agent
 from panelwright.agents.briefing import Briefing
 from panelwright.agents.turns import Assignment
 from panelwright.memory.panels import Panel, Take
-from panelwright.tools.catalogue import MERGE_PANELS
+from panelwright.tools.catalogue import DRAW_WHOLE, MERGE_PANELS
 from panelwright.tools.requests import MergePanels
 
 
@@ -10,11 +10,12 @@ async def render(agent: Agent, panels: list[Panel], retake: object = None) -> li
     """Draws blank panels, and into the others what they are owed. Nothing is committed."""
     briefing = Briefing(agent.story, agent.profile)
     request = MergePanels(panels=tuple(briefing.staging(panel, retake) for panel in panels), size=briefing.size)
-    takes = []
-    for panel, staging, merged in zip(
-        panels, request.panels, (await agent.call(MERGE_PANELS, request)).panels, strict=True
-    ):
-        prompt = " | ".join([*(figure.alone.text for figure in staging.figures), staging.scene.text])
+    # Only the merge can keep part of a picture, or follow the user's layout.
+    whole = agent.profile.merge.start != "merge" and not any(panel.image or panel.guide for panel in panels)
+    drawn, takes = await agent.call(DRAW_WHOLE if whole else MERGE_PANELS, request), []
+    for panel, staging, merged in zip(panels, request.panels, drawn.panels, strict=True):
+        branches = [*(figure.alone for figure in staging.figures), staging.scene]
+        prompt = " | ".join(one.text for one in ([staging.whole] if whole else branches))
         agent.trace(merged.file, panel.image or staging.view.plate, prompt, staging.view.seed)
         takes.append(Take(number=panel.take, image=merged.file, backdrop=merged.backdrop, boxes=merged.boxes))
     return takes
@@ -29,7 +30,7 @@ class MergeRenderer(Agent):
     """Draws each character and the scene apart, places them, merges part-way and finishes under alternate control."""
 
     role = "merge_renderer"
-    tools = (MERGE_PANELS,)
+    tools = (DRAW_WHOLE, MERGE_PANELS)
 
     async def work(self, assignment: Assignment) -> None:
         story = self.story

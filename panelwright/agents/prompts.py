@@ -5,7 +5,7 @@ from panelwright.memory.panels import Appearance, Panel
 from panelwright.memory.sheets import Sheet
 from panelwright.memory.story import Story
 from panelwright.tools.briefs import Prompt, Token
-from panelwright.values import Light, Shot
+from panelwright.values import LEARNING_STARTS, Light, Shot
 
 LIGHTS: dict[Light, str] = {"day": "", "sunset": "at sunset", "night": "at night", "rain": "in the rain"}
 SHOTS: dict[Shot, str] = {"wide": "", "medium": "", "close-up": "close-up of "}
@@ -29,15 +29,16 @@ class Prompts:
         spelled = self._profile.concepts.spell_out_looks or sheet.kind != "character" or sheet.base
         return sheet.words.text if spelled else f"a {sheet.mark} {sheet.words.label}"
 
-    def _prompt(self, text: str, starred: Sheet) -> Prompt:
-        """Keeps the mark of one concept, if it has been learned, and drops the others."""
-        token = Token(mark=starred.mark, file=starred.concept.file) if starred.concept else None
+    def _prompt(self, text: str, starred: Sheet, *more: Sheet) -> Prompt:
+        """Keeps the marks of these concepts, where they have been learned, and drops the others."""
+        tokens = [Token(mark=sheet.mark, file=sheet.concept.file) for sheet in (starred, *more) if sheet.concept]
         for sheet in self._story.sheets.values():
-            if not token or sheet.mark != token.mark:
+            if all(sheet.mark != token.mark for token in tokens):
                 text = text.replace(f"{sheet.mark} ", "")
+        prompt = Prompt(text=text, token=next(iter(tokens), None), others=tuple(tokens[1:]))
         if (learned := self._story.style_concept) and not starred.former_style:
-            return Prompt(text=_join(text, STYLE_MARK), token=token, style=Token(mark=STYLE_MARK, file=learned.file))
-        return Prompt(text=_join(text, starred.former_style or self._style), token=token)
+            return prompt.but(text=_join(text, STYLE_MARK), style=Token(mark=STYLE_MARK, file=learned.file))
+        return prompt.but(text=_join(text, starred.former_style or self._style))
 
     def _place(self, plate: Sheet, light: Light) -> str:
         return _join(self._words(plate), "" if plate.words.timeless else LIGHTS[light])
@@ -78,6 +79,14 @@ class Prompts:
     def scene(self, panel: Panel) -> Prompt:
         plate = self._story.plate(panel)
         return self._prompt(self._place(plate, panel.light), plate)
+
+    def whole(self, panel: Panel) -> Prompt:
+        """Plot'n Polish's template. Only a start that learns concepts gives it any."""
+        plate, sheets = self._story.plate(panel), [self._story.sheets[a.sheet] for a in panel.appearances]
+        everyone = " and ".join(self._acting(panel.but(shot="medium"), a) for a in panel.appearances)
+        text = _join(SHOTS[panel.shot] * bool(everyone) + everyone, self._place(plate, panel.light))
+        learns = self._profile.merge.start in LEARNING_STARTS
+        return self._prompt(text, plate, *sheets) if learns else self._prompt(text, plate.but(concept=None))
 
     def thing(self, panel: Panel, words: str) -> Prompt:
         """The user's own words, in the panel's style but under no concept."""

@@ -10,7 +10,7 @@ from panelwright.memory.graph import sheets_in_use, sheets_of, sheets_wanted
 from panelwright.memory.panels import Panel
 from panelwright.memory.sheets import Concept, Sheet
 from panelwright.memory.story import Gate, Story
-from panelwright.values import Value
+from panelwright.values import LEARNING_STARTS, Value
 
 AgentName = Literal[
     "story_planner",
@@ -88,7 +88,7 @@ def _drawn_with(story: Story, profile: Profile, panel: Panel) -> Iterator[str]:
     prompts = Prompts(story, profile)
     faulty = {finding.subject for finding in story.loop.findings(panel) if panel.id in story.loop.to_repair}
     new_backdrop = "backdrop" in panel.owed or None in faulty
-    if panel.image is None:
+    if panel.image is None and (panel.guide or profile.merge.start in LEARNING_STARTS):
         yield from sheets_of(panel)
     if new_backdrop or "restyle" in panel.owed:
         yield from (one for one in sheets_of(panel) if not prompts.describes(story.sheets[one]))
@@ -114,8 +114,9 @@ def _in_grids(story: Story, task: Literal["edit", "polish"]) -> Iterator[Assignm
 
 
 def _drawing(story: Story) -> Iterator[Assignment]:
-    blank = [panel.id for panel in story.panels if panel.image is None]
-    yield from _in_batches(Assignment(agent="merge_renderer", task="draw"), blank, PANELS_AT_ONCE)
+    for guided in (False, True):
+        blank = [panel.id for panel in story.panels if panel.image is None and bool(panel.guide) == guided]
+        yield from _in_batches(Assignment(agent="merge_renderer", task="draw"), blank, PANELS_AT_ONCE)
     for panel in story.panels:
         if any(appearance.pending == "erase" for appearance in panel.appearances):
             yield Assignment(agent="grid_editor", task="erase", ids=(panel.id,))

@@ -102,6 +102,7 @@ class IPAdapter(Value):
 class Merge(Value):
     start: Start
     at: float = Field(gt=0, lt=1)
+    alternate: bool
     scene_strength: float = Field(ge=0, le=1)
     prop_strength: float = Field(gt=0, le=1)
     face_inwards: bool
@@ -117,7 +118,8 @@ class Grid(Value):
     global_strength: float = Field(gt=0, le=1)
     global_control_scale: float = Field(ge=0)
     masks: Literal["finder", "attention"]
-    must_improve: bool
+    blend: bool
+    keep: Literal["better", "no worse", "always"]
 
 
 class Audit(Value):

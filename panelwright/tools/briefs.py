@@ -16,6 +16,8 @@ class Prompt(Value):
     text: str
     token: Token | None = None
     """Its LoRA is applied too. One concept to a prompt keeps them disentangled."""
+    others: tuple[Token, ...] = ()
+    """More concepts in the same prompt, as the merge's rivals have them."""
     style: Token | None = None
     """A style learned from a picture, which applies beside the concept."""
 
@@ -86,6 +88,8 @@ class Staging(Value):
 
     view: View
     scene: Prompt
+    whole: Prompt
+    """Everyone and the place in one prompt."""
     relight: bool
     figures: tuple[Figure, ...]
     merge_at: float

@@ -57,6 +57,7 @@ LEARN_CONCEPT = Tool(
 MERGE_PANELS = Tool(
     "diffusion.merge:merge_panels", pictures.MergePanels, pictures.MergedPanels, "drawing and merging", draws=True
 )
+DRAW_WHOLE = Tool("diffusion.starts:draw_whole", pictures.MergePanels, pictures.MergedPanels, "drawing", draws=True)
 EDIT_IN_GRIDS = Tool("diffusion.edit:edit_in_grids", pictures.GridEdit, pictures.Edited, "editing in grids", draws=True)
 REPAINT = Tool("diffusion.edit_global:repaint", pictures.Repaint, pictures.MergedPanels, "repainting", draws=True)
 ERASE_FIGURE = Tool("diffusion.erase:erase_figure", pictures.Erase, pictures.Patched, "taking a figure out", draws=True)

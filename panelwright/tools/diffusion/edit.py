@@ -23,6 +23,7 @@ def edit_in_grids(bench: Bench, request: GridEdit) -> Edited:
         return Edited(panels=tuple(results))
     attend(bench, request, list(works.values()))
     starts, free = [work.start for work in works.values()], [work.free for work in works.values()]
+    free = free if bench.profile.grid.blend else [np.ones_like(mask) for mask in free]
     if request.pinned:
         sheet, figure = subject(bench, request.pinned, request.label)
         starts.append(Cell.centred(sheet, figure, size, FIGURE).alone(figure))
@@ -32,7 +33,7 @@ def edit_in_grids(bench: Bench, request: GridEdit) -> Edited:
         latents = denoise_in_grids(
             painter,
             painter.backbone.encode(starts),
-            latent_masks(painter, free),
+            latent_masks(painter.backbone, free),
             Control(depth_maps(bench, starts), request.control_scale),
             request.prompt,
             side=min(bench.profile.grid.side, int(np.ceil(len(starts) ** 0.5))),

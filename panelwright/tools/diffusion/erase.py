@@ -23,7 +23,7 @@ FRINGE = 0.02
 def _inpaint(
     painter: Painter, start: Image.Image, hole: Mask, prompt: Prompt, strength: float, seed: int
 ) -> Image.Image:
-    original, mask = painter.backbone.encode([start]), latent_masks(painter, [hole])
+    original, mask = painter.backbone.encode([start]), latent_masks(painter.backbone, [hole])
     latents = denoise_in_grids(painter, original, mask, None, prompt, side=1, strength=strength, seed=seed)
     return Image.composite(painter.backbone.decode(latents)[0], start, masks.as_picture(hole))
 

@@ -13,6 +13,7 @@ from torch import Tensor
 
 from panelwright.tools.briefs import Prompt
 from panelwright.tools.diffusion import schedule
+from panelwright.tools.diffusion.backbone import Backbone
 from panelwright.tools.diffusion.painter import Painter
 from panelwright.tools.vision.masks import Mask
 from panelwright.values import derive_seed
@@ -67,7 +68,7 @@ def denoise_in_grids(
     return latents
 
 
-def latent_masks(painter: Painter, masks: Sequence[Mask]) -> Tensor:
+def latent_masks(model: Backbone, masks: Sequence[Mask]) -> Tensor:
     """A latent cell belongs to a mask if any of its pixels does."""
-    stacked = torch.from_numpy(np.stack(masks))[:, None].to(painter.backbone.device, torch.float32)
-    return F.max_pool2d(stacked, painter.backbone.factor)
+    stacked = torch.from_numpy(np.stack(masks))[:, None].to(model.device, torch.float32)
+    return F.max_pool2d(stacked, model.factor)

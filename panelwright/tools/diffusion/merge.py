@@ -56,20 +56,24 @@ def alternate(
     return latents
 
 
-def _turns(panel: Staging, figures: Sequence[Figure], masks: Tensor, painter: Painter) -> list[Turn]:
+def _turns(bench: Bench, panel: Staging, figures: Sequence[Figure], masks: Tensor, painter: Painter) -> list[Turn]:
     regions = F.max_pool2d(masks, painter.backbone.factor).to(painter.backbone.device)
     turns = [Turn(figure.in_scene, region) for figure, region in zip(figures, regions, strict=True)]
     held = [Turn(figure.held, region) for figure, region in zip(figures, regions, strict=True) if figure.held]
     covered = regions.sum(0).clamp(max=1)
     # The scene's turn mends the seam around the figures. Farther off, it could only wear the place away.
     seam = F.max_pool2d(covered, 2 * SEAM + 1, 1, SEAM) - covered
+    if not bench.profile.merge.alternate:
+        return [Turn(panel.whole, covered + seam)]
     return [*turns, Turn(panel.scene, seam), *held]
 
 
 def _join(bench: Bench, painter: Painter, scenes: Sequence[Scene]) -> list[Image.Image]:
     """Scenes of one size and one merge point. Away from the figures, each keeps its ground's own pixels."""
     merged = [merge(one.ground.resize(one.size, Image.Resampling.LANCZOS), one.cutouts, one.places) for one in scenes]
-    turns = [_turns(one.panel, one.figures, masks, painter) for one, (_, masks) in zip(scenes, merged, strict=True)]
+    turns = [
+        _turns(bench, one.panel, one.figures, masks, painter) for one, (_, masks) in zip(scenes, merged, strict=True)
+    ]
     share = 1 - scenes[0].panel.merge_at
     # Finer steps, if there would be too few for every concept to have a turn.
     steps = max(bench.profile.diffusion.steps, math.ceil(max(map(len, turns)) / share))
@@ -92,6 +96,7 @@ def merge_panels(bench: Bench, request: MergePanels) -> MergedPanels:
     """Draws each figure and the scene apart, places the figures, joins them part-way and denoises in turns."""
     panels = request.panels
     prompts = [p for panel in panels for f in panel.figures for p in (f.alone, f.in_scene, f.held) if p]
+    prompts += [] if bench.profile.merge.alternate else [panel.whole for panel in panels]
     with painting(bench, [*(panel.scene for panel in panels), *prompts]) as painter:
         scenes, alike = set_scenes(bench, painter, panels, request.size), defaultdict(list)
         for scene in scenes:

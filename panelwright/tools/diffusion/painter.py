@@ -31,7 +31,7 @@ def with_concepts(text: str, concepts: dict[str, Concept]) -> Parts:
 
 
 def _tokens(prompt: Prompt) -> list[Token]:
-    return [token for token in (prompt.token, prompt.style) if token]
+    return [token for token in (prompt.token, *prompt.others, prompt.style) if token]
 
 
 class Painter:
@@ -60,10 +60,8 @@ class Painter:
         return [self.concepts[token.file] for token in _tokens(prompt)]
 
     def _negative(self, prompt: Prompt) -> Prompt:
-        token, style = (
-            t if t and self.concepts[t.file].header.imported else None for t in (prompt.token, prompt.style)
-        )
-        return Prompt(text=self._settings.negative, token=token, style=style)
+        imported = tuple(token for token in _tokens(prompt) if self.concepts[token.file].header.imported)
+        return Prompt(text=self._settings.negative, others=imported)
 
     def _features(self, concept: Concept, pictures: Tensor) -> reference.Features:
         """Seen once, under middling noise, and used at every step. At the first, none of the picture would be left."""
@@ -80,7 +78,7 @@ class Painter:
         """If `guided`, the batch holds every row twice: under its prompt, and then under the negative one."""
         wanted = prompts + [self._negative(prompt) for prompt in prompts] * guided
         text = {name: value[[self._rows[prompt] for prompt in wanted]] for name, value in self._text.items()}
-        seen = [self._seen.get(prompt.token.file) if prompt.token else None for prompt in wanted]
+        seen = [[self._seen[t.file] for t in _tokens(prompt) if t.file in self._seen] for prompt in wanted]
         shown = [
             image_prompt.Shown(side * len(prompts) + row, concept.image_prompt[side], concept.header.style)
             for side in range(1 + guided)

@@ -45,14 +45,15 @@ def features(model: Backbone, reference: Tensor, level: Level, text: dict[str, T
 
 
 @contextmanager
-def attending(model: Backbone, rows: Sequence[Features | None]) -> Iterator[None]:
-    """Row `i` attends to `rows[i]` beside itself. Those without are masked, and so left as they were."""
+def attending(model: Backbone, rows: Sequence[Sequence[Features]]) -> Iterator[None]:
+    """Row `i` attends to all of `rows[i]` beside itself. Those without are masked, and so left as they were."""
 
     def widen(name: str, layer: nn.Module, inputs: tuple[Tensor], keywords: dict[str, Any]) -> tuple[Any, Any]:
         [own] = inputs
-        extra = [row.places[name] if row else own[0, :0] for row in rows]
+        extra = [torch.cat([own[0, :0], *(one.places[name] for one in row)]) for row in rows]
         biases = [
-            own.new_full((len(one),), math.log(row.weight) if row else 0) for row, one in zip(rows, extra, strict=True)
+            torch.cat([own[0, 0, :0], *(own.new_full(one.places[name].shape[:1], math.log(one.weight)) for one in row)])
+            for row in rows
         ]
         bias = pad_sequence(biases, True, -math.inf)
         return inputs, keywords | {
