@@ -16,7 +16,9 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from benchmarks import judge
-from benchmarks.quality import finished, sheet_edges
+from benchmarks.plans import plan
+from benchmarks.runs import planned, run
+from benchmarks.scoring import sheet_edges
 from benchmarks.speed import stock_seconds
 from panelwright import Project
 from panelwright.tools.models import Models
@@ -118,7 +120,8 @@ def main() -> None:
     scores: dict[str, list[float]] = defaultdict(list)
     for seed in options.seeds:
         shutil.rmtree(options.out / f"edited-{seed}", ignore_errors=True)
-        project = finished(options.out, "default", seed, models).fork(options.out / f"edited-{seed}")
+        drawn = run(planned(options.out / str(seed), plan(seed)[0], models, profile="pocket", seed=seed))
+        project = drawn.fork(options.out / f"edited-{seed}")
         score(project, seed, scores).save(options.out / f"edits-{seed}.png")
     stock = stock_seconds()
     print(f"stock, six pictures: {stock:.1f} s")

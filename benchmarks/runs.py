@@ -21,14 +21,14 @@ def planned(folder: Path, plan: dict[str, Any], models: Models, **options: Any) 
     return Project(folder, models)
 
 
-def branched(parent: Project, folder: Path, changes: dict[str, Any], models: Models) -> Project:
-    """A copy that goes on under other settings. Its audit and repair loop is open again, at the round that it reached."""
-    if not folder.exists():
-        store, story = Project(shutil.copytree(parent.folder, folder)).store, parent.story
-        brief = story.brief.but(setup=story.brief.setup.changed(changes))
-        entry = Entry(agent="user", kind="decision", text=f"Changed the settings: {changes}")
-        store.commit(story.but(brief=brief, loop=story.loop.but(closed=False)), entry)
-    return Project(folder, models)
+def branched(parent: Project, folder: Path, changes: dict[str, Any]) -> None:
+    """Makes a copy that goes on under other settings. Its loop is open again, at the round that it reached."""
+    draft, story = folder.with_name(f"{folder.name}.draft"), parent.story
+    shutil.copytree(parent.folder, draft, dirs_exist_ok=True)
+    brief = story.brief.but(setup=story.brief.setup.changed(changes))
+    entry = Entry(agent="user", kind="decision", text=f"Changed the settings: {changes}")
+    Project(draft).store.commit(story.but(brief=brief, loop=story.loop.but(closed=False)), entry)
+    draft.rename(folder)
 
 
 def run(project: Project, until: tuple[Task, ...] = ()) -> Project:

@@ -181,7 +181,7 @@ def inspect(bench, picture, cast, plate):
 
 
 def test_a_large_panel_of_the_pocket_world_needs_no_other_model():
-    absent = dict.fromkeys(("outliner", "namer", "features"), "package:absent")
+    absent = dict.fromkeys(("outliner", "viewer", "features"), "package:absent")
     bench = Bench(read_setup("pocket").changed({"vision": absent}).profile(), Models())
     picture, truth = scene(MINA, FOX)
     cast = [target("fox", "fox", sheet=sheet(bench, FOX)), target("mina", "girl", sheet=sheet(bench, MINA))]

@@ -34,6 +34,8 @@ class Language(Value):
     writer: str
     reader: str
     embedder: str
+    viewer: str | None = None
+    """A model on the server that sees pictures, to be asked in place of `vision.viewer`."""
     restates: bool
     url: str | None = None
     timeout: float = Field(gt=0)
@@ -45,7 +47,7 @@ class Vision(Value):
     depth: str
     features: str
     outliner: str
-    namer: str
+    viewer: str
 
 
 class Concepts(Value):
@@ -139,6 +141,13 @@ class Loop(Value):
     control_step: float = Field(ge=0)
 
 
+class Evaluation(Value):
+    clip: str
+    lpips: Literal["alex", "vgg", "squeeze"]
+    hps: str
+    hps_architecture: str
+
+
 class Profile(Value):
     memory_gb: float | None = Field(default=None, gt=0)
     diffusion: Diffusion
@@ -152,6 +161,7 @@ class Profile(Value):
     grid: Grid
     audit: Audit
     loop: Loop
+    evaluation: Evaluation
 
     def method(self, method: Method) -> MethodSettings:
         return self.methods.get(method, MethodSettings())

@@ -62,7 +62,7 @@ def _image_prompted(bench: Bench, panel: Staging) -> Prompt:
 
 
 def _beside(painter: Painter, pages: Sequence[Image.Image], prompts: list[Prompt], seeds: list[int]) -> Tensor:
-    """As Diffusion Self-Distillation does: R fills the left half of a wide picture, and the panel is drawn beside it."""
+    """As in Diffusion Self-Distillation, R fills the left half of a wide picture and the panel is drawn beside it."""
     shown = painter.backbone.encode(pages)
     epsilon, width = schedule.noise_like(shown.repeat(1, 1, 1, 2), seeds), shown.shape[3]
     latents = epsilon[..., width:]

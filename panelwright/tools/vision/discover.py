@@ -14,10 +14,10 @@ from panelwright.tools.vision.finder import finder
 from panelwright.tools.vision.likeness import Likeness, likenesses
 from panelwright.tools.vision.locate import LEAST_FIT, figures, match
 from panelwright.tools.vision.masks import Mask
-from panelwright.tools.vision.namer import answers_to
 from panelwright.tools.vision.proposals import CRISP, wholes
 from panelwright.tools.vision.recognise import described
 from panelwright.tools.vision.scale import reduced
+from panelwright.tools.vision.viewer import answers_to
 from panelwright.values import File
 
 WITH, WITHOUT = 6, 2

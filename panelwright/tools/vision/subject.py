@@ -5,8 +5,8 @@ from PIL import Image
 from panelwright.tools.bench import Bench
 from panelwright.tools.vision.masks import Mask
 from panelwright.tools.vision.memo import fingerprint, remembered
-from panelwright.tools.vision.namer import answers_to
 from panelwright.tools.vision.proposals import Proposal, in_box, is_thing, propose, wholes
+from panelwright.tools.vision.viewer import answers_to
 from panelwright.values import Box
 
 ASKED = 3
