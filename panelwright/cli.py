@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from panelwright.errors import PanelwrightError
+from panelwright.formats.exports import FORMATS
 from panelwright.service import arguments as serving
 
 ON_A_PROJECT = {
@@ -21,7 +22,7 @@ ON_A_PROJECT = {
     "repair": "audit, and mend what is found",
     "show": "print the story and its open findings",
     "transcript": "print what each agent did, and why",
-    "export": "write a contact sheet",
+    "export": "write a book, a storyboard, a comic, slides, a video, a shot list or an archive",
 }
 
 
@@ -40,6 +41,18 @@ def _named(text: str) -> tuple[str, str]:
             f'takes a name, "=" and what it stands for, such as Emily=emily.png, not "{text}"'
         )
     return name.strip(), value
+
+
+def _export_options(export: argparse.ArgumentParser) -> None:
+    export.add_argument("file", type=Path, metavar="FILE", help=f"the extension picks the format: {' '.join(FORMATS)}")
+    export.add_argument("--force", action="store_true", help="replace the file if it exists")
+    export.add_argument("--layout", metavar="NAME", help="book, film or comic; for a .zip, project or vistorybench")
+    export.add_argument("--paper", metavar="NAME", help="a4 or letter, for the film layout (default: a4)")
+    export.add_argument("--trim", metavar="SIZE", help="a book's or comic's page, such as 8x10in or 210x210mm")
+    export.add_argument("--bleed", metavar="LENGTH", help="such as 3mm, or 0 (default: 0.125in for a book's PDF)")
+    export.add_argument("--author", metavar="NAME", help="for the cover")
+    export.add_argument("--font", metavar="FONT", help="a font file or an installed family, to set the text in")
+    export.add_argument("--story-id", type=int, metavar="N", help="the story's number in ViStoryBench's layout")
 
 
 def parser() -> argparse.ArgumentParser:
@@ -85,8 +98,7 @@ def parser() -> argparse.ArgumentParser:
     others["fork"].add_argument("new", type=Path, metavar="NEW", help="a new folder for the copy")
     others["fork"].add_argument("--version", type=int, metavar="N", help="default: the present one")
     others["transcript"].add_argument("--json", action="store_true", help="every input and result, in full")
-    others["export"].add_argument("file", type=Path, metavar="FILE", help="a .png file")
-    others["export"].add_argument("--force", action="store_true", help="replace the file if it exists")
+    _export_options(others["export"])
     return root
 
 

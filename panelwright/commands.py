@@ -11,6 +11,7 @@ from panelwright.console import say, watching
 from panelwright.edit_command import read_change
 from panelwright.errors import Mistake
 from panelwright.formats import text
+from panelwright.formats.exports.settings import Settings
 from panelwright.project import AUDIT_PAGE, CONTACT_SHEET, Project
 
 
@@ -115,5 +116,5 @@ def transcript(options: Namespace) -> None:
 
 
 def export(options: Namespace) -> None:
-    Project(options.folder).export(options.file, replace=options.force)
-    say(f"Wrote {options.file}")
+    settings = {name: getattr(options, name) for name in Settings.model_fields}
+    say(*Project(options.folder).export(options.file, replace=options.force, **settings), f"Wrote {options.file}")

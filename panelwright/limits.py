@@ -5,6 +5,7 @@ CAST = 24
 TEXT = 2_000
 """Characters in an idea, a page, a description or a piece of feedback."""
 PLAN_BYTES = 500_000
+"""A plan, prose, a screenplay or a CSV file."""
 PICTURE_PIXELS = 50_000_000
 ASPECT = 3
 PICTURE_BYTES = 200_000_000
@@ -14,3 +15,13 @@ LORA_BYTES = 2_000_000_000
 TAKES = 8
 ON_STAGE = 3
 """Characters in one panel."""
+NESTING = 32
+"""Levels in a JSON or YAML file."""
+SHEET_BYTES = 50_000_000
+"""A workbook, once unzipped."""
+ARCHIVE_BYTES = 50_000_000_000
+ARCHIVE_FILES = 100_000
+EXPANSION = 50
+"""How many times its own size a ZIP file may expand to, past `SHEET_BYTES`."""
+STORY_BYTES = 64_000_000
+"""One stored revision, once unpacked."""

@@ -5,7 +5,18 @@ import sqlite3
 import zlib
 from typing import Any
 
+from panelwright import limits
+
 FORMAT = 2
+
+
+def unpacked(packed: bytes) -> bytes:
+    """A revision's JSON. The project may have come from anyone, so it is not let expand without bound."""
+    stream = zlib.decompressobj()
+    story = stream.decompress(packed, limits.STORY_BYTES)
+    if not stream.eof:
+        raise zlib.error("a revision is cut short or too large")
+    return story
 
 
 def _story_2(story: dict[str, Any]) -> dict[str, Any]:
@@ -26,7 +37,7 @@ def _to_2(database: sqlite3.Connection) -> None:
     database.execute("ALTER TABLE inbox ADD COLUMN changes TEXT")
     for (revision,) in database.execute("SELECT id FROM revisions").fetchall():
         [(packed,)] = database.execute("SELECT story FROM revisions WHERE id = ?", [revision])
-        story = json.dumps(_story_2(json.loads(zlib.decompress(packed))))
+        story = json.dumps(_story_2(json.loads(unpacked(packed))))
         database.execute("UPDATE revisions SET story = ? WHERE id = ?", [zlib.compress(story.encode(), 1), revision])
 
 

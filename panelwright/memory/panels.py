@@ -69,12 +69,32 @@ class Retouching(Value):
     prompt: str | None
 
 
+class Script(Value):
+    """What a screenplay or a shot list says of a panel, besides its words."""
+
+    scene: str = ""
+    heading: str = ""
+    shot: str = ""
+    """Its number, which it keeps through revisions."""
+    camera: str = ""
+    light: Light | None = None
+    seconds: float | None = None
+    voices: tuple[str, ...] = ()
+    """Who speaks, as the panel's text names them. Not all of them need be in the cast."""
+    cast: tuple[str, ...] | None = None
+    """The ids of exactly those who are seen, where the file lists them."""
+    notes: str = ""
+
+
 class Panel(Value):
     id: str
     text: str
     picture: str
     """What the picture should show, as the plan says it."""
     location: str
+    script: Script | None = None
+    source: str = ""
+    """What the user's file said of it, by which a revised file's unchanged panels are known."""
     scene: str | None = None
     plate: str | None = None
     light: Light = "day"

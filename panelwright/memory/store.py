@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 
 import filelock
+from pydantic import ValidationError
 
 from panelwright.changes import Change
 from panelwright.errors import Busy, Mistake, RunFailed
-from panelwright.memory.migrations import FORMAT, STEPS, migrate
+from panelwright.memory.migrations import FORMAT, STEPS, migrate, unpacked
 from panelwright.memory.records import Entry, Feedback, Origin
 from panelwright.memory.story import Status, Story
 from panelwright.memory.view import storyboard
@@ -55,6 +56,13 @@ def _pack(story: Story) -> bytes:
     return zlib.compress(story.model_dump_json().encode(), 1)
 
 
+def check_format(version: int, project: Path) -> None:
+    if version > FORMAT:
+        raise Mistake(f"{project} has format {version}, and this Panelwright reads format {FORMAT}. Upgrade it.")
+    if version != FORMAT:
+        raise RunFailed(f"The database in {project} is empty, or not Panelwright's. Restore it from a copy.")
+
+
 class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -65,8 +73,8 @@ class Store:
         if version in STEPS:
             with self.writing(), self._transaction() as database:
                 migrate(database)
-        elif version != FORMAT:
-            raise Mistake(f"{folder} has format {version}, and this Panelwright reads format {FORMAT}. Upgrade it.")
+        else:
+            check_format(version, folder)
 
     @staticmethod
     def check_vacant(folder: Path) -> None:
@@ -126,7 +134,10 @@ class Store:
 
     def revision(self, revision: int) -> Story:
         [(packed,)] = self.query("SELECT story FROM revisions WHERE id = ?", revision)
-        return Story.model_validate_json(zlib.decompress(packed))
+        try:
+            return Story.model_validate_json(unpacked(packed))
+        except (zlib.error, ValidationError):
+            raise RunFailed(f"Revision {revision} in {self.folder / DATABASE} is damaged. Restore a copy.") from None
 
     @property
     def story(self) -> Story:

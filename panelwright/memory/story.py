@@ -15,6 +15,7 @@ from panelwright.values import Fault, File, Light, Trait, Value, Wording
 
 Status = Literal["running", "waiting", "done", "failed", "cancelled"]
 Gate = Literal["plan", "sheets"]
+Adapting = Literal["translate", "cast", "depict"]
 PLACE = ""
 """Stands for a panel's place in a list of its subjects."""
 
@@ -31,6 +32,11 @@ class Brief(Value):
     setup: Setup
     references: dict[str, Reference] = Field(default_factory=dict)
     style_picture: File | None = None
+    language: str = "en"
+    """Of the title and the captions, as a BCP 47 tag. Prompts are always in English."""
+    author: str = ""
+    story_id: int | None = None
+    """Its number in ViStoryBench, if it came from there."""
 
 
 class Character(Value):
@@ -85,6 +91,8 @@ class Story(Value):
     style: Wording | None = None
     style_concept: Concept | None = None
     inserted: int = 0
+    to_adapt: tuple[Adapting, ...] = ()
+    """What the Splitter has yet to do to the user's text before its new panels can be staged."""
     to_survey: bool = False
     """Its panels came as pictures, from which the sheets have yet to be taken."""
     gates: tuple[Gate, ...] = ()

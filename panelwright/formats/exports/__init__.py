@@ -3,12 +3,12 @@
 import pkgutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from panelwright.errors import Mistake
-from panelwright.formats.exports.job import Job
-from panelwright.formats.exports.settings import read_settings
-from panelwright.memory.store import Store, replacing
+
+if TYPE_CHECKING:
+    from panelwright.memory.store import Store
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,12 @@ FORMATS = {
 }  # fmt: skip
 
 
-def export(store: Store, path: Path, *, replace: bool = False, **options: Any) -> list[str]:
+def export(store: "Store", path: Path, *, replace: bool = False, **options: Any) -> list[str]:
     """Takes the fields of `Settings`, and returns what the user should be told. The file appears whole or not at all."""
+    from panelwright.formats.exports.job import Job
+    from panelwright.formats.exports.settings import read_settings
+    from panelwright.memory.store import replacing
+
     if not (chosen := FORMATS.get(path.suffix.lower())):
         raise Mistake(f'Cannot tell a format from the name "{path.name}". End it in one of {", ".join(FORMATS)}.')
     if path.is_dir():

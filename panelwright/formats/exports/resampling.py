@@ -1,0 +1,55 @@
+"""Pictures at the size that a format wants."""
+
+import io
+import math
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from cykooz_resizer import FilterType, ImageData, PixelType, ResizeAlg, ResizeOptions, Resizer
+from PIL import Image
+
+from panelwright.formats.layout.material import Material
+from panelwright.formats.layout.model import Picture
+from panelwright.values import File
+
+Size = tuple[int, int]
+SCREEN = 1600
+"""The longest side worth sending to a screen."""
+
+
+def at_dpi(picture: Picture, dpi: float) -> Size:
+    return max(1, math.ceil(picture.rect.width * dpi / 72)), max(1, math.ceil(picture.rect.height * dpi / 72))
+
+
+def _for_screen(size: Size) -> Size:
+    """Viewers enlarge a small picture coarsely, so that is done here."""
+    scale = min(SCREEN, max(SCREEN // 2, *size)) / max(size)
+    return round(size[0] * scale), round(size[1] * scale)
+
+
+def _resized(image: Image.Image, size: Size) -> Image.Image:
+    """Lanczos, as Pillow's, but with vector instructions: at print sizes, resizing is most of an export."""
+    source = ImageData(*image.size, PixelType.U8x4, image.convert("RGB").tobytes("raw", "RGBX"))
+    target = ImageData(*size, PixelType.U8x4)
+    Resizer().resize(source, target, ResizeOptions(ResizeAlg.convolution(FilterType.lanczos3), use_alpha=False))
+    return Image.frombuffer("RGBX", size, target.get_buffer(), "raw", "RGBX", 0, 1)
+
+
+def jpeg(image: Image.Image, fine: bool = True) -> bytes:
+    """`fine` keeps colour at full resolution, which a picture that was enlarged has no need of."""
+    image.save(buffer := io.BytesIO(), "JPEG", quality=92 if fine else 88, subsampling=0 if fine else 2)
+    return buffer.getvalue()
+
+
+def jpegs(material: Material, wanted: Sequence[tuple[File, Size]]) -> Iterator[bytes]:
+    def make(file: File, size: Size) -> bytes:
+        image = material.open(file)
+        return jpeg(image.convert("RGB") if size == image.size else _resized(image, size), size[0] < 2 * image.width)
+
+    with ThreadPoolExecutor(4) as pool:
+        yield from pool.map(lambda one: make(*one), wanted)
+
+
+def screen_pictures(material: Material, pictures: Sequence[Picture]) -> dict[File, bytes]:
+    files = list(dict.fromkeys(picture.file for picture in pictures))
+    return dict(zip(files, jpegs(material, [(file, _for_screen(material.size(file))) for file in files]), strict=True))
