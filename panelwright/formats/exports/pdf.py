@@ -15,6 +15,7 @@ from PIL import Image
 
 from panelwright.formats.exports.job import Job
 from panelwright.formats.exports.resampling import Size, at_dpi, jpegs
+from panelwright.formats.layout.fonts import only
 from panelwright.formats.layout.material import Material
 from panelwright.formats.layout.model import Document, Face, Item, Picture, Text
 from panelwright.values import File
@@ -57,10 +58,9 @@ def _typeset(material: Material, document: Document, proxies: dict[tuple[File, S
             for page in document.pages
         ],
     }
-    # Only the files that the text was measured in, or Typst might pick a wider member of the family.
-    fonts = typst.Fonts(False, False, sorted({font.path for fonts in faces.values() for font in fonts}))
     source = Path(__file__).with_name("pages.typ").read_bytes()
-    typeset = typst.Compiler(source, font_paths=fonts, sys_inputs={"book": json.dumps(book)}).compile(format="pdf")
+    with only(font.path for fonts in faces.values() for font in fonts) as held:
+        typeset = typst.Compiler(source, font_paths=held, sys_inputs={"book": json.dumps(book)}).compile(format="pdf")
     assert isinstance(typeset, bytes)
     return typeset
 

@@ -22,7 +22,7 @@ def cover(material: Material, width: float, height: float, bleed: float) -> Page
     margin, items = 0.08 * min(width, height), list[Item]()
     best = max(material.shots, key=lambda s: (bool(s.panel.image), len(s.characters), -len(s.panel.findings)))
     across = (width + 2 * bleed) / material.aspect(best.panel.image)
-    if across - bleed <= 0.805 * height:
+    if across - bleed <= 0.81 * height:
         items.append(material.within(best, Rect(-bleed, -bleed, width + 2 * bleed, across)))
     else:
         items.append(material.within(best, Rect(margin, margin, width - 2 * margin, 0.74 * height - margin)))

@@ -8,7 +8,7 @@ from panelwright.formats.layout.model import FAINT, INK, RULE, WHITE, Document, 
 from panelwright.formats.shots import Shot, plain
 
 MARGIN, HEAD, FOOT, GAP = 36, 74, 44, 8
-NUMBERS, FRAME = 50, (232, 158)
+NUMBERS, FRAME = 50, (232, 148)
 
 
 @dataclass(frozen=True)

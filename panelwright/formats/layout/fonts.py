@@ -1,8 +1,11 @@
 """The fonts that ship with Panelwright, and those of this machine that fill their gaps."""
 
 import functools
-from collections.abc import Iterable
-from dataclasses import dataclass
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import font_fredoka_one
@@ -36,7 +39,6 @@ _INVISIBLE = regex.compile(r"[\s\p{Default_Ignorable_Code_Point}]")
 class Font:
     family: str
     path: str
-    weight: int = 400
     index: int = 0
 
     @functools.cached_property
@@ -62,9 +64,18 @@ class Font:
 SHIPPED: dict[Face, Font] = {
     "serif": Font("Source Serif Pro", font_source_serif_pro.font_files_ttf["SourceSerifPro"]),
     "sans": Font("Roboto", font_roboto.font_files["Roboto"]),
-    "bold": Font("Roboto", font_roboto.font_files["RobotoMedium"], 500),
+    "bold": Font("Roboto", font_roboto.font_files["RobotoMedium"]),
     "display": Font("Fredoka One", font_fredoka_one.font_files["FredokaOne"]),
 }
+
+
+@contextmanager
+def only(paths: Iterable[str]) -> Iterator[typst.Fonts]:
+    """Typst loads whole folders, and might pick a wider member of a family than the one that was measured."""
+    with tempfile.TemporaryDirectory() as folder:
+        for number, path in enumerate(sorted(set(paths))):
+            shutil.copyfile(path, Path(folder, f"{number}.ttf"))
+        yield typst.Fonts(False, False, [folder])
 
 
 def _upright(found: typst.Fonts) -> list[Font]:
@@ -72,7 +83,7 @@ def _upright(found: typst.Fonts) -> list[Font]:
     plainest_last = sorted(
         found.fonts(), key=lambda f: (f.style == "normal", -abs(f.stretch - 1), -abs(f.weight - 400))
     )
-    return list({f.family: Font(f.family, f.path, f.weight, f.index) for f in plainest_last if f.path}.values())
+    return list({f.family: Font(f.family, f.path, f.index) for f in plainest_last if f.path}.values())
 
 
 def installed() -> list[Font]:
@@ -82,7 +93,8 @@ def installed() -> list[Font]:
 def chosen(name: str) -> Font:
     """By its file, or by the name of an installed family."""
     if Path(name).is_file():
-        found = [font for font in _upright(typst.Fonts(False, False, [name]))]
+        with only([name]) as held:
+            found = [replace(font, path=name) for font in _upright(held)]
     else:
         found = [font for font in installed() if font.family.casefold() == name.casefold()]
     if not found:

@@ -30,15 +30,16 @@ def _note(material: Material, speech: Speech, speaker: Rect | None, width: float
     if speech.name is None or speech.unseen:
         words = f"{speech.name}: {speech.words}" if speech.name else speech.words
         text = material.type.set(words, Style("sans", size, leading=1.22), 0, 0, width - size)
-        text = material.type.set(words, text.style, 0, 0, text.extent + 0.01)
-        return _Note(text, text.extent + size, text.rect.height + 0.7 * size, False, None)
+        if text.extent < 0.75 * width:
+            text = material.type.set(words, text.style, 0, 0, text.extent + 0.01)
+        return _Note(text, text.rect.width + size, text.rect.height + 0.7 * size, False, None)
     # With nobody for its tail to point at, a bubble has to say whose it is.
     words = speech.words if speaker else f"{speech.name}: {speech.words}"
     style = Style("bold", size, align="center", leading=1.18)
     length = material.type.set(words, style, 0, 0, math.inf).extent
     text = material.type.set(words, style, 0, 0, min(0.7 * width, max(9 * size, math.sqrt(7 * size * length))))
     grown = 2 ** (1 / SQUARENESS)
-    return _Note(text, (text.extent + 0.7 * size) * grown, (text.rect.height + 0.4 * size) * grown, True, speaker)
+    return _Note(text, (text.extent + 0.7 * size) * grown, (text.rect.height + 0.7 * size) * grown, True, speaker)
 
 
 def _tip(start: Point, speaker: Rect, figures: list[Rect]) -> Point:
@@ -86,7 +87,7 @@ class Lettering:
 
     def _spots(self, note: _Note, top: float) -> Iterator[Rect]:
         """From the top down, and at each height from the speaker outwards."""
-        free = self._width - note.width
+        free = max(0, self._width - note.width)
         if note.spoken:
             wanted = note.speaker.centre[0] - note.width / 2 if note.speaker else free * self._backwards
             choices = [min(max(wanted, APART), free - APART), *(APART + (free - 2 * APART) * n / 8 for n in range(9))]
@@ -102,14 +103,26 @@ class Lettering:
         beside = spot.right <= before.x if self._backwards else spot.x >= before.right
         return beside or spot.y >= before.y + 0.6 * before.height
 
+    def _clear(self, note: _Note, spot: Rect, others: list[Rect]) -> bool:
+        near = spot.inset(-CLEAR if note.spoken else 0)
+        return not any(map(near.meets, self._figures)) and not any(map(spot.inset(-APART / 2).meets, others))
+
+    def _settle(self, spots: list[Rect]) -> None:
+        """Lets each bubble sink towards its speaker, as far as the order of reading allows."""
+        for index, note in reversed(list(enumerate(self._notes))):
+            while note.speaker and (lower := spots[index].moved(0, APART)).bottom < note.speaker.y - TAIL / 2:
+                later = spots[index + 1 :]
+                in_order = not later or (lower.y <= later[0].y and self._reads_after(later[0], lower))
+                if not in_order or not self._clear(note, lower, spots[:index] + later):
+                    break
+                spots[index] = lower
+
     def _arrange(self, headroom: float) -> list[Rect] | None:
         placed: list[Rect] = []
         for note in self._notes:
-            shunned = [figure.inset(-CLEAR if note.spoken else 0) for figure in self._figures]
-            shunned += [other.inset(-APART / 2) for other in placed]
             top = placed[-1].y if placed else APART * note.spoken - headroom
             spots = (spot for spot in self._spots(note, top) if not placed or self._reads_after(spot, placed[-1]))
-            if not (spot := next((spot for spot in spots if not any(map(spot.meets, shunned))), None)):
+            if not (spot := next((spot for spot in spots if self._clear(note, spot, placed)), None)):
                 return None
             placed.append(spot)
         return placed
@@ -120,6 +133,7 @@ class Lettering:
         headroom = 0.0
         while (spots := self._arrange(headroom)) is None:
             headroom += step
+        self._settle(spots)
         items: list[Item] = []
         for note, spot in zip(self._notes, spots, strict=True):
             (x, y), (middle, level) = spot.centre, note.text.rect.centre
