@@ -34,6 +34,8 @@ class Language(Value):
     writer: str
     reader: str
     embedder: str
+    viewer: str | None = None
+    """A model on the server that sees pictures, to be asked in place of `vision.viewer`."""
     restates: bool
     url: str | None = None
     timeout: float = Field(gt=0)
@@ -45,7 +47,7 @@ class Vision(Value):
     depth: str
     features: str
     outliner: str
-    namer: str
+    viewer: str
 
 
 class Concepts(Value):
@@ -102,6 +104,7 @@ class IPAdapter(Value):
 class Merge(Value):
     start: Start
     at: float = Field(gt=0, lt=1)
+    alternate: bool
     scene_strength: float = Field(ge=0, le=1)
     prop_strength: float = Field(gt=0, le=1)
     face_inwards: bool
@@ -117,7 +120,8 @@ class Grid(Value):
     global_strength: float = Field(gt=0, le=1)
     global_control_scale: float = Field(ge=0)
     masks: Literal["finder", "attention"]
-    must_improve: bool
+    blend: bool
+    keep: Literal["better", "no worse", "always"]
 
 
 class Audit(Value):
@@ -137,6 +141,13 @@ class Loop(Value):
     control_step: float = Field(ge=0)
 
 
+class Evaluation(Value):
+    clip: str
+    lpips: Literal["alex", "vgg", "squeeze"]
+    hps: str
+    hps_architecture: str
+
+
 class Profile(Value):
     memory_gb: float | None = Field(default=None, gt=0)
     diffusion: Diffusion
@@ -150,6 +161,7 @@ class Profile(Value):
     grid: Grid
     audit: Audit
     loop: Loop
+    evaluation: Evaluation
 
     def method(self, method: Method) -> MethodSettings:
         return self.methods.get(method, MethodSettings())
