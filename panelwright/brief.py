@@ -9,11 +9,14 @@ from panelwright import limits
 from panelwright.configs.profile import Setup, read_setup
 from panelwright.configs.trust import trust
 from panelwright.errors import Mistake
-from panelwright.formats.plan import Plan, read_plan
+from panelwright.formats.pictures import list_pictures
+from panelwright.formats.readers import read_source
+from panelwright.formats.readers.source import Plan
 from panelwright.intake import Intake, Paths
 from panelwright.memory.sequel import inherit
 from panelwright.memory.store import Store
-from panelwright.memory.story import Brief, Story
+from panelwright.memory.story import Adapting, Brief, Story
+from panelwright.tools.language.languages import language_of, name_of
 from panelwright.tools.language.words import first
 from panelwright.values import Method, Start
 
@@ -26,7 +29,8 @@ class Options:
 
     panels: int | None = None
     style: str | None = None
-    story_style: str = "picture book"
+    story_style: str | None = None
+    language: str | None = None
     profile: str | None = None
     seed: int = 0
     llm: str | None = None
@@ -74,11 +78,28 @@ def _aspect(text: str) -> float:
 
 
 def _panels(asked: int | None, plan: Plan | None) -> int:
-    if asked is not None and not 1 <= asked <= limits.PANELS:
-        raise Mistake(f"--panels takes a number from 1 to {limits.PANELS}, not {asked}.")
     if plan and asked not in (None, len(plan.panels)):
         raise Mistake(f"The plan has {len(plan.panels)} pages, not {asked}. Leave out --panels, or edit the plan.")
     return len(plan.panels) if plan else asked or DEFAULT_PANELS
+
+
+def _read(source: Path, options: Options) -> Plan:
+    """Prose is divided into a page for each of the user's pictures."""
+    pages = options.panels or (len(list_pictures(Path(options.pictures))) if options.pictures else None)
+    return read_source(source, pages, options.language)
+
+
+def _language(asked: str | None, words: str) -> str:
+    if asked is not None and not re.fullmatch(r"(?i)[a-z]{2,3}(?:-[a-z]{4})?(?:-[a-z]{2})?", asked):
+        raise Mistake(f'--language takes a tag such as fr, ja or zh-Hant, not "{asked}".')
+    code, dash, rest = (asked or language_of(words)).partition("-")
+    return "en" if code.lower() == "en" else code.lower() + dash + rest
+
+
+def to_adapt(plan: Plan, language: str) -> tuple[Adapting, ...]:
+    """What the Splitter must do before it can stage these pages."""
+    english = language == "en" and language_of(" ".join(panel.picture for panel in plan.panels)) == "en"
+    return plan.to_adapt if english else ("translate", *plan.to_adapt)
 
 
 def _setup(options: Options, earlier: Story | None) -> tuple[Setup, str]:
@@ -117,7 +138,8 @@ def _check_names(options: Options, plan: Plan) -> None:
     ):
         if unknown := [name for name in names if not first(" ".join(words), [name])]:
             cast = ", ".join(who.name for who in plan.characters)
-            raise Mistake(f'--{option} names "{unknown[0]}", which is not in the plan. Its cast is {cast}.')
+            cure = f"Its cast is {cast}." if cast else "Spell it as the story does."
+            raise Mistake(f'--{option} names "{unknown[0]}", which is not in the plan. {cure}')
 
 
 def begin(idea: str | None, source: Path | None, options: Options, intake: Intake) -> tuple[Story, list[str]]:
@@ -126,30 +148,41 @@ def begin(idea: str | None, source: Path | None, options: Options, intake: Intak
         raise Mistake("Give either an idea or --from FILE.")
     if options.pictures and not source:
         raise Mistake("--pictures needs --from FILE, a plan with a page for each picture.")
-    plan = read_plan(source) if source else None
+    if options.panels is not None and not 1 <= options.panels <= limits.PANELS:
+        raise Mistake(f"--panels takes a number from 1 to {limits.PANELS}, not {options.panels}.")
+    plan = _read(source, options) if source else None
     idea = "" if idea is None else check_text(idea, "idea")
     panels, aspect = _panels(options.panels, plan), _aspect(options.aspect)
     if plan:
         _check_names(options, plan)
     earlier = Store(Path(options.cast)) if options.cast else None
     setup, note = _setup(options, earlier.story if earlier else None)
+    told = (plan and plan.story_style) or "picture book"
+    given = {name.casefold() for name in (*options.references, *options.image_prompts, *options.loras)}
+    beside = {name: paths for name, paths in plan.references.items() if name.casefold() not in given} if plan else {}
     brief = Brief(
         idea=idea,
         panels=panels,
         style=setup.profile().diffusion.style if options.style is None else check_text(options.style, "style"),
-        story_style=check_text(options.story_style, "story style"),
+        story_style=told if options.story_style is None else check_text(options.story_style, "story style"),
         aspect=aspect,
         seed=options.seed,
         setup=setup,
         references=intake.references(
-            options.references, options.image_prompts, options.loras, options.triggers, setup.profile()
+            {**beside, **options.references}, options.image_prompts, options.loras, options.triggers, setup.profile()
         ),
         style_picture=intake.picture(options.style_picture) if options.style_picture else None,
+        language=_language(options.language, " ".join(panel.text for panel in plan.panels) if plan else idea),
+        author=plan.author if plan else "",
+        story_id=plan.story_id if plan else None,
     )
     story, notes = Story(brief=brief, gates=("plan", "sheets") if options.review else ()), [note]
+    if brief.language != "en" and options.language is None:
+        notes.append(f"The story seems to be in {name_of(brief.language)}. If it is not, start again with --language.")
     if plan:
+        story = story.but(to_adapt=to_adapt(plan, brief.language))
         story = story.but(title=plan.title, characters=plan.characters, panels=plan.panels, planned=True)
-        notes += [f"Mended {source}, {mending}" for mending in plan.mended]
+        notes += [f"{source}: {note}." for note in plan.notes]
     if earlier:
         story = inherit(story, earlier.story, keep_style=options.style is None and not options.style_picture)
         intake.adopt(story, earlier)

@@ -60,15 +60,16 @@ def parser() -> argparse.ArgumentParser:
         prog="panelwright", description="Turns a one-line idea into a consistent storyboard."
     )
     commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    new = commands.add_parser("new", help="make a storyboard from an idea or a plan")
+    new = commands.add_parser("new", help="make a storyboard from an idea or a file")
     new.add_argument("idea", nargs="?", help="the story, in a line")
-    new.add_argument("--from", dest="plan", type=Path, metavar="FILE", help="a JSON plan, in place of an idea")
+    new.add_argument(
+        "--from", dest="plan", type=Path, metavar="FILE", help="prose, a screenplay, a shot list or a plan"
+    )
     new.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder for the project")
     new.add_argument("--panels", type=int, metavar="N", help="how many panels (default: 6)")
     new.add_argument("--style", metavar="TEXT", help='how it looks, such as "pencil sketch"')
-    new.add_argument(
-        "--story-style", default="picture book", metavar="TEXT", help="how it is told (default: %(default)s)"
-    )
+    new.add_argument("--story-style", metavar="TEXT", help="how it is told (default: picture book; film for a script)")
+    new.add_argument("--language", metavar="TAG", help="of the captions, such as fr (default: that of the story)")
     new.add_argument(
         "--profile", metavar="NAME", help="pocket, sd15, sdxl or a TOML file (default: to suit the machine)"
     )

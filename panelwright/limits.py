@@ -17,8 +17,11 @@ ON_STAGE = 3
 """Characters in one panel."""
 NESTING = 32
 """Levels in a JSON or YAML file."""
+SHOT_SECONDS = 600
 SHEET_BYTES = 50_000_000
-"""A workbook, once unzipped."""
+"""A workbook, with whatever pictures are pasted into it."""
+SHEET_XML = 5_000_000
+"""Its cells, once unzipped."""
 ARCHIVE_BYTES = 50_000_000_000
 ARCHIVE_FILES = 100_000
 EXPANSION = 50

@@ -1,30 +1,29 @@
 from panelwright import limits
+from panelwright.agents import adapting
+from panelwright.agents.adapting import in_english, members
 from panelwright.agents.base import Agent
 from panelwright.agents.camera import choose_shot
 from panelwright.agents.directions.places import lit
 from panelwright.agents.prompts import Prompts
 from panelwright.agents.turns import Assignment
-from panelwright.memory.panels import Appearance, Panel
+from panelwright.memory.panels import Appearance, Panel, Script
 from panelwright.memory.sheets import Sheet
 from panelwright.memory.story import Scene, Story
 from panelwright.tools import catalogue
 from panelwright.tools.language import lexicon, looks, rewording
 from panelwright.tools.language.design import DesignLook
-from panelwright.tools.language.mentions import Member
 from panelwright.tools.language.reading import Deed, PlacePage, ReadPage
 from panelwright.tools.language.wording import Poses, WordCharacter, WordPage, WordPlace, WordProp, WordStyle
 from panelwright.tools.language.words import first, lookup
 from panelwright.values import Light, Look
 
 
-def members(story: Story) -> tuple[Member, ...]:
-    return tuple(Member(id=who.id, name=who.name, category=who.category) for who in story.characters)
-
-
 def _first_sheet(story: Story, sheet: Sheet, *names: str) -> Sheet:
     """With whatever the user brought for it: a reference by one of these names, or the panels themselves."""
-    references = story.brief.references
-    named = next(filter(None, (first(name, references) for name in names)), "")
+    # Tom's picture is not that of Tom's bedroom.
+    others = {who.name.casefold() for who in story.characters if who.id != sheet.subject}
+    references = {name: one for name, one in story.brief.references.items() if name.casefold() not in others}
+    named = next(filter(None, (name if name in references else first(name, references) for name in names)), "")
     return sheet.but(supplied=story.to_survey).given(references.get(named))
 
 
@@ -33,6 +32,7 @@ class Splitter(Agent):
 
     role = "splitter"
     tools = (
+        *adapting.TOOLS,
         catalogue.DESIGN_LOOK,
         catalogue.PLACE_PAGE,
         catalogue.READ_PAGE,
@@ -45,7 +45,9 @@ class Splitter(Agent):
 
     async def work(self, assignment: Assignment) -> None:
         story = self.story
-        if assignment.task == "style":
+        if assignment.task == "adapt":
+            await adapting.adapt(self, story)
+        elif assignment.task == "style":
             style = await self.call(catalogue.WORD_STYLE, WordStyle(style=story.brief.style))
             self.decide(story.but(style=style), f'The style is "{style.text}".')
         elif assignment.task == "look":
@@ -55,7 +57,8 @@ class Splitter(Agent):
 
     async def _dress(self, story: Story, sheet_id: str) -> None:
         if sheet_id not in story.sheets and (who := story.character(sheet_id)):
-            new = Sheet(id=who.id, subject=who.id, kind="character", category=who.category, description=who.description)
+            words = who.description if story.brief.language == "en" else await in_english(self, story, who.description)
+            new = Sheet(id=who.id, subject=who.id, kind="character", category=who.category, description=words)
             story = story.with_sheets(_first_sheet(story, new, who.name, who.category))
         sheet = await self._complete(story, story.sheets[sheet_id])
         looks_like = looks.describe(sheet.look or Look(noun=sheet.category), "")
@@ -83,14 +86,17 @@ class Splitter(Agent):
         return sheet.but(look=look, wording=await self.call(catalogue.WORD_CHARACTER, words))
 
     async def _stage(self, story: Story, panel: Panel) -> None:
-        previous = story.before(panel)
-        story, panel = await self._set_scene(story, panel, lookup(panel.picture, lexicon.LIGHTS), None)
+        previous, script = story.before(panel), panel.script or Script()
+        if story.brief.language != "en" and panel.picture == panel.text:  # a page that the user has put in
+            panel = panel.but(picture=await in_english(self, story, panel.picture))
+        story, panel = await self._set_scene(story, panel, script.light or lookup(panel.picture, lexicon.LIGHTS), None)
         request = ReadPage(
             page=panel.picture,
             caption=panel.text,
             cast=members(story),
             previous_page=previous.picture if previous else "",
             previous_cast=tuple(story.cast_of(previous)) if previous else (),
+            present=script.cast,
             seed=self.seed(panel.id),
         )
         deeds, room = (
@@ -100,9 +106,10 @@ class Splitter(Agent):
         crowd = [f"{story.name(deed.who)} (a panel holds {room} characters)" for deed in deeds[room:]]
         story, panel = await self._cast(story, panel, deeds[:room])
         panel = panel.but(
-            shot=lookup(panel.picture, lexicon.SHOTS)
+            shot=lookup(script.camera, lexicon.CAMERA_SHOTS)
+            or lookup(panel.picture, lexicon.SHOTS)
             or ("medium" if panel.own else choose_shot(story, panel, previous)),
-            angle=lookup(panel.picture, lexicon.ANGLES) or "eye level",
+            angle=lookup(script.camera, lexicon.CAMERA_ANGLES) or lookup(panel.picture, lexicon.ANGLES) or "eye level",
             undrawn=() if panel.own else (*panel.undrawn, *crowd),
         )
         self._announce(story, panel)
@@ -155,7 +162,11 @@ class Splitter(Agent):
             previous=previous.scene if previous else None,
             seed=self.seed(panel.id),
         )
-        scene_id = (await self.call(catalogue.PLACE_PAGE, request)).scene
+        if panel.script and panel.script.heading and panel.location:  # a heading leaves nothing to be guessed
+            location = panel.location
+            scene_id = next((scene.id for scene in story.scenes if scene.description == location), None)
+        else:
+            scene_id = (await self.call(catalogue.PLACE_PAGE, request)).scene
         light = said or lookup(location, lexicon.LIGHTS) or had
         if scene_id is None:
             scene = Scene(id=story.fresh_id("scene"), description=location, light=light or "day")

@@ -1,15 +1,17 @@
+from panelwright.agents.adapting import in_english
 from panelwright.agents.base import Agent
 from panelwright.agents.turns import Assignment
-from panelwright.memory.panels import Panel
+from panelwright.memory.panels import Panel, Script
 from panelwright.memory.story import Character, Story, new_id
-from panelwright.tools.catalogue import REVISE_PAGES, WRITE_PAGES, WRITE_PREMISE
+from panelwright.tools.catalogue import REVISE_PAGES, TRANSLATE, WRITE_PAGES, WRITE_PREMISE
 from panelwright.tools.language import writing
+from panelwright.tools.language.translating import Translate
 
 
-def _outline(story: Story) -> writing.Outline:
+def _outline(story: Story, idea: str) -> writing.Outline:
     return writing.Outline(
         story_style=story.brief.story_style,
-        idea=story.brief.idea,
+        idea=idea,
         cast={character.name: character.category for character in story.characters},
         problem=story.problem,
         ending=story.ending,
@@ -17,22 +19,44 @@ def _outline(story: Story) -> writing.Outline:
 
 
 def _pages(story: Story) -> tuple[writing.Page, ...]:
-    return tuple(writing.Page(text=panel.text[:600], place=panel.location[:600] or "-") for panel in story.panels)
+    texts = [panel.text if story.brief.language == "en" else panel.picture for panel in story.panels]
+    places = [panel.location[:600] or "-" for panel in story.panels]
+    return tuple(writing.Page(text=text[:600], place=place) for text, place in zip(texts, places, strict=True))
+
+
+def _numbers(panel: Panel) -> Script | None:
+    """All of its script that still holds once a page is rewritten."""
+    return panel.script and Script(scene=panel.script.scene, shot=panel.script.shot)
 
 
 class StoryPlanner(Agent):
-    """Turns an idea into a title, a cast and pages, and revises them on feedback."""
+    """Turns an idea into a title, a cast and pages, and revises them on feedback.
+
+    It plans in English, the language of the prompts, and gives the title and the captions in that of the idea.
+    """
 
     role = "story_planner"
-    tools = (WRITE_PREMISE, WRITE_PAGES, REVISE_PAGES)
+    tools = (WRITE_PREMISE, WRITE_PAGES, REVISE_PAGES, TRANSLATE)
 
     async def work(self, assignment: Assignment) -> None:
         await {"premise": self._invent, "pages": self._write, "revise": self._revise}[assignment.task](self.story)
 
+    async def _idea(self, story: Story) -> str:
+        return story.brief.idea if story.brief.language == "en" else await in_english(self, story, story.brief.idea)
+
+    async def _caption(self, story: Story, text: str) -> str:
+        if story.brief.language == "en":
+            return text
+        request = Translate(text=text, language=story.brief.language, into_english=False, seed=self.seed("caption"))
+        return (await self.call(TRANSLATE, request)).text
+
+    async def _panel(self, story: Story, panel_id: str, page: writing.Page) -> Panel:
+        return Panel(id=panel_id, text=await self._caption(story, page.text), picture=page.text, location=page.place)
+
     async def _invent(self, story: Story) -> None:
         known = {who.name: who.category for who in story.characters}
         request = writing.WritePremise(
-            idea=story.brief.idea, names=tuple(story.brief.references), known=known, seed=self.seed("premise")
+            idea=await self._idea(story), names=tuple(story.brief.references), known=known, seed=self.seed("premise")
         )
         premise = await self.call(WRITE_PREMISE, request)
         cast = {who.id: who for who in story.characters}
@@ -40,32 +64,29 @@ class StoryPlanner(Agent):
             if all(role.name.casefold() != who.name.casefold() for who in cast.values()):
                 character = Character(id=new_id(role.name, [*cast, *story.sheets]), **role.model_dump())
                 cast[character.id] = character
-        story = story.but(
-            title=premise.title, problem=premise.problem, ending=premise.ending, characters=tuple(cast.values())
-        )
+        title = await self._caption(story, premise.title)
+        story = story.but(title=title, problem=premise.problem, ending=premise.ending, characters=tuple(cast.values()))
         names = ", ".join(f"{who.name} the {who.category}" for who in cast.values())
-        self.decide(story, f'"{premise.title}", with {names}. Problem: {premise.problem}. Ending: {premise.ending}')
+        self.decide(story, f'"{title}", with {names}. Problem: {premise.problem}. Ending: {premise.ending}')
 
     async def _write(self, story: Story) -> None:
         brief, written = story.brief, len(story.panels)
         request = writing.WritePages(
-            outline=_outline(story),
+            outline=_outline(story, await self._idea(story)),
             so_far=_pages(story),
             total=brief.panels,
             seed=self.seed("pages", written),
         )
         pages = dict(enumerate((await self.call(WRITE_PAGES, request)).pages, written + 1))
-        panels = [
-            Panel(id=f"p{n}", text=page.text, picture=page.text, location=page.place) for n, page in pages.items()
-        ]
+        panels = [await self._panel(story, f"p{n}", page) for n, page in pages.items()]
         story = story.but(panels=(*story.panels, *panels), planned=written + len(panels) >= brief.panels)
-        self.decide(story, "\n".join(f"Page {n} ({page.place}): {page.text}" for n, page in pages.items()))
+        self.decide(story, "\n".join(f"Page {n} ({p.location}): {p.text}" for n, p in zip(pages, panels, strict=True)))
 
     async def _revise(self, story: Story) -> None:
         revision, *later = story.revisions
         batch, rest = revision.panels[: writing.PAGES_AT_ONCE], revision.panels[writing.PAGES_AT_ONCE :]
         request = writing.RevisePages(
-            outline=_outline(story),
+            outline=_outline(story, await self._idea(story)),
             pages=_pages(story),
             earlier=story.conversation,
             feedback=revision.feedback,
@@ -73,13 +94,14 @@ class StoryPlanner(Agent):
             seed=self.seed("revise", len(story.conversation), batch),
         )
         pages = dict(zip(batch, (await self.call(REVISE_PAGES, request)).pages, strict=True))
-        story = story.with_panels(
-            *(Panel(id=one, text=page.text, picture=page.text, location=page.place) for one, page in pages.items())
-        )
+        for old, page in ((story.panel(one), page) for one, page in pages.items()):
+            story = story.with_panels(
+                (await self._panel(story, old.id, page)).but(script=_numbers(old), source=old.source)
+            )
         if rest:
             story = story.but(revisions=(revision.but(panels=rest), *later))
         else:
             story = story.but(
                 revisions=tuple(later), conversation=story.conversation + (revision.feedback,) * revision.lasting
             )
-        self.decide(story, "\n".join(f"Page {story.number(one)} is now: {page.text}" for one, page in pages.items()))
+        self.decide(story, "\n".join(f"Page {story.number(one)} is now: {story.panel(one).text}" for one in pages))

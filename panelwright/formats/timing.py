@@ -1,12 +1,11 @@
 """How long each shot is held: as its shot list says, or as long as its words take to read."""
 
 import math
-import unicodedata
 from dataclasses import dataclass
 
 from panelwright.formats.layout.breaks import units
 from panelwright.formats.shots import Shot
-from panelwright.tools.language.sentences import sentences
+from panelwright.tools.language.sentences import reading_length, sentences
 
 RATE = 24
 LETTERS_A_SECOND = 15
@@ -21,17 +20,12 @@ class Cue:
     frames: int
 
 
-def _letters(text: str) -> float:
-    """An ideograph takes longer to read than a letter."""
-    return sum(2.5 if unicodedata.east_asian_width(char) == "W" else 1 for char in text)
-
-
 def _pieces(sentence: str) -> list[str]:
     """Of about one length, so that no word is left to flash up alone."""
-    share = _letters(sentence) / math.ceil(_letters(sentence) / SUBTITLE_LETTERS)
+    share = reading_length(sentence) / math.ceil(reading_length(sentence) / SUBTITLE_LETTERS)
     pieces = [""]
     for unit in units(sentence, longest=SUBTITLE_LETTERS // 3):
-        pieces += [""] * (_letters(pieces[-1]) >= share)
+        pieces += [""] * (reading_length(pieces[-1]) >= share)
         pieces[-1] += unit
     return pieces
 
@@ -39,7 +33,7 @@ def _pieces(sentence: str) -> list[str]:
 def _subtitles(text: str) -> list[str]:
     found: list[str] = []
     for piece in (piece for sentence in sentences(text) for piece in _pieces(sentence)):
-        if found and _letters(found[-1] + piece) <= SUBTITLE_LETTERS:
+        if found and reading_length(found[-1] + piece) <= SUBTITLE_LETTERS:
             found[-1] += piece
         else:
             found.append(piece)
@@ -50,7 +44,7 @@ def cues(shot: Shot) -> list[Cue]:
     """There is at least one, and together they fill the shot."""
     said = (f"{one.name}: {one.words}" if one.name else one.words for one in shot.speech)
     texts = [text for words in said for text in _subtitles(words)] or [""]
-    seconds = [max(SHORTEST_CUE, 0.5 + _letters(text) / LETTERS_A_SECOND) for text in texts]
+    seconds = [max(SHORTEST_CUE, 0.5 + reading_length(text) / LETTERS_A_SECOND) for text in texts]
     total = (shot.panel.script and shot.panel.script.seconds) or max(SHORTEST_SHOT, sum(seconds))
     ends = [round(RATE * total * sum(seconds[:count]) / sum(seconds)) for count in range(len(texts) + 1)]
     return [Cue(text, max(1, end - start)) for text, start, end in zip(texts, ends, ends[1:], strict=False)]

@@ -15,7 +15,8 @@ from panelwright.values import Fault, File, Light, Trait, Value, Wording
 
 Status = Literal["running", "waiting", "done", "failed", "cancelled"]
 Gate = Literal["plan", "sheets"]
-Adapting = Literal["translate", "cast", "depict"]
+Adapting = Literal["translate", "cast", "place", "depict"]
+UNTITLED = "Untitled"
 PLACE = ""
 """Stands for a panel's place in a list of its subjects."""
 

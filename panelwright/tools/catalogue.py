@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from panelwright.tools import requests as pictures
 from panelwright.tools.bench import Bench
-from panelwright.tools.language import design, feedback, reading, wording, writing
+from panelwright.tools.language import casting, depicting, design, feedback, reading, translating, wording, writing
 from panelwright.values import Look, Wording
 
 Request = TypeVar("Request", bound=BaseModel)
@@ -39,6 +39,10 @@ class Tool(Generic[Request, Result]):
 WRITE_PREMISE = Tool("language.writing:write_premise", writing.WritePremise, writing.Premise, "inventing the cast")
 WRITE_PAGES = Tool("language.writing:write_pages", writing.WritePages, writing.Pages, "writing the pages")
 REVISE_PAGES = Tool("language.writing:revise_pages", writing.RevisePages, writing.Pages, "revising the pages")
+TRANSLATE = Tool("language.translating:translate", translating.Translate, translating.Translation, "translating")
+FIND_CAST = Tool("language.casting:find_cast", casting.FindCast, casting.Cast, "finding the cast")
+FIND_PLACE = Tool("language.depicting:find_place", depicting.Depict, depicting.Depiction, "finding a page's place")
+DEPICT = Tool("language.depicting:depict", depicting.Depict, depicting.Depiction, "choosing what a page shows")
 DESIGN_LOOK = Tool("language.design:design_look", design.DesignLook, Look, "completing a look")
 PLACE_PAGE = Tool("language.reading:place_page", reading.PlacePage, reading.Placing, "finding a page's scene")
 READ_PAGE = Tool("language.reading:read_page", reading.ReadPage, reading.Reading, "reading a page")

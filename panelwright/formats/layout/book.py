@@ -1,5 +1,7 @@
 """A picture book: a cover, and a page for each panel with its words beneath."""
 
+from dataclasses import replace
+
 from panelwright.formats.layout.cover import cover
 from panelwright.formats.layout.material import Material
 from panelwright.formats.layout.model import FAINT, WHITE, Document, Page, Rect, Style
@@ -40,12 +42,13 @@ class _Book:
     def style(self) -> Style:
         """One size for the whole book: the largest at which nearly every picture can bleed."""
         shots = self.material.shots
-        centred = all(len(shot.text) <= CENTRED_LETTERS for shot in shots)
-        styles = [Style("serif", size * self.unit, align="center" if centred else "start") for size in SIZES]
+        brief = all(len(shot.text) <= CENTRED_LETTERS for shot in shots)
+        styles = [Style("serif", size * self.unit) for size in SIZES]
         roomy = (style for style in styles if sum(self.bleeds(shot, style) for shot in shots) >= 0.9 * len(shots))
-        return next(roomy, styles[2 if centred else -1])
+        return next(roomy, styles[2 if brief else -1])
 
     def page(self, shot: Shot, style: Style) -> Page:
+        style = replace(style, align="center") if len(shot.text) <= CENTRED_LETTERS else style
         if self.bleeds(shot, style):
             picture = self.material.within(shot, self._across(shot))
         else:

@@ -69,6 +69,17 @@ ANGLES: dict[Angle, list[str]] = {
     "high angle": listed("from_above high_angle overhead_shot aerial_view"),
     "low angle": listed("from_below low_angle"),
 }
+CAMERA_SHOTS: dict[Shot, list[str]] = {
+    "close-up": listed("close closeup close-up cu ecu mcu xcu bcu insert detail portrait"),
+    "wide": listed("wide long full establishing aerial panoramic panorama ws ews vws ls els xls fs"),
+    "medium": listed("medium mid ms mls mws ots two-shot two_shot"),
+}
+"""Words that mean a shot size only where a camera is being spoken of."""
+CAMERA_ANGLES: dict[Angle, list[str]] = {
+    "high angle": listed("high high-angle above overhead aerial bird top-down"),
+    "low angle": listed("low low-angle below worm"),
+    "eye level": listed("eye eye-level"),
+}
 LIGHTS: dict[Light, list[str]] = {
     "night": listed("night nighttime midnight moonlight moonlit starry bedtime"),
     "sunset": listed("sunset dusk dawn sunrise twilight"),

@@ -60,6 +60,8 @@ class ReadPage(Value):
     cast: tuple[Member, ...]
     previous_page: str
     previous_cast: tuple[str, ...]
+    present: tuple[str, ...] | None = None
+    """Who is seen, where the user's file lists them."""
     seed: int
 
 
@@ -92,6 +94,8 @@ class Placing(Value):
 
 
 def _present(bench: Bench, request: ReadPage) -> list[str]:
+    if request.present is not None:
+        return list(request.present)
     named, cast = on_stage(request.page, request.cast), request.cast
     said = {word.lower() for word in WORD.findall(request.page)}
     if said & set(lexicon.PLURAL_PRONOUNS) and len(named) < 2:

@@ -1,5 +1,8 @@
 """Where sentences and quotations begin and end, in any script."""
 
+import unicodedata
+from itertools import pairwise
+
 import regex
 
 QUOTED = regex.compile(
@@ -18,4 +21,18 @@ _END = regex.compile(
 def sentences(text: str) -> list[str]:
     """Each keeps the space after it, so that together they are the text."""
     ends = [0, *(end.end() for end in _END.finditer(text)), len(text)]
-    return [text[start:end] for start, end in zip(ends, ends[1:], strict=False) if start < end]
+    return [text[start:end] for start, end in pairwise(ends) if start < end]
+
+
+def passages(text: str, longest: int) -> list[str]:
+    """Whole sentences, as many at a time as fit."""
+    found = [""]
+    for sentence in sentences(text):
+        found += [""] * bool(found[-1] and len(found[-1] + sentence) > longest)
+        found[-1] += sentence
+    return [passage.strip() for passage in found]
+
+
+def reading_length(text: str) -> float:
+    """In letters, of which an ideograph is worth two and a half."""
+    return len(text) if text.isascii() else sum(2.5 if unicodedata.east_asian_width(c) == "W" else 1 for c in text)
