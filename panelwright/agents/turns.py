@@ -23,6 +23,7 @@ AgentName = Literal[
     "consistency_director",
 ]
 Task = Literal[
+    "adapt",
     "feedback", "premise", "pages", "revise", "style", "look", "stage", "restage", "survey", "learn style", "sheet",
     "learn", "draw", "erase", "retouch", "edit", "compose", "repaint", "polish", "audit", "repair", "verdict",
 ]  # fmt: skip
@@ -51,6 +52,8 @@ def writing(story: Story) -> Iterator[Assignment]:
         yield Assignment(agent="story_planner", task="pages")
     for revision in story.revisions:
         yield Assignment(agent="story_planner", task="revise", ids=revision.panels)
+    if story.to_adapt:
+        yield Assignment(agent="splitter", task="adapt")
     if story.style is None:
         yield Assignment(agent="splitter", task="style")
     unworded = [sheet.id for sheet in story.sheets.values() if sheet.wording is None]
