@@ -77,6 +77,11 @@ def _aspect(text: str) -> float:
     return aspect
 
 
+def check_panels(asked: int | None) -> None:
+    if asked is not None and not 1 <= asked <= limits.PANELS:
+        raise Mistake(f"--panels takes a number from 1 to {limits.PANELS}, not {asked}.")
+
+
 def _panels(asked: int | None, plan: Plan | None) -> int:
     if plan and asked not in (None, len(plan.panels)):
         raise Mistake(f"The plan has {len(plan.panels)} pages, not {asked}. Leave out --panels, or edit the plan.")
@@ -148,8 +153,7 @@ def begin(idea: str | None, source: Path | None, options: Options, intake: Intak
         raise Mistake("Give either an idea or --from FILE.")
     if options.pictures and not source:
         raise Mistake("--pictures needs --from FILE, a plan with a page for each picture.")
-    if options.panels is not None and not 1 <= options.panels <= limits.PANELS:
-        raise Mistake(f"--panels takes a number from 1 to {limits.PANELS}, not {options.panels}.")
+    check_panels(options.panels)
     plan = _read(source, options) if source else None
     idea = "" if idea is None else check_text(idea, "idea")
     panels, aspect = _panels(options.panels, plan), _aspect(options.aspect)
@@ -184,6 +188,9 @@ def begin(idea: str | None, source: Path | None, options: Options, intake: Intak
         story = story.but(title=plan.title, characters=plan.characters, panels=plan.panels, planned=True)
         notes += [f"{source}: {note}." for note in plan.notes]
     if earlier:
+        if plan and "depict" in plan.to_adapt:  # prose, whose own cast is not yet known
+            words = " ".join(panel.text for panel in plan.panels)
+            story = story.but(characters=tuple(who for who in earlier.story.characters if first(words, [who.name])))
         story = inherit(story, earlier.story, keep_style=options.style is None and not options.style_picture)
         intake.adopt(story, earlier)
     return intake.panels(story, Path(options.pictures)) if options.pictures else story, notes

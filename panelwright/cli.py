@@ -14,6 +14,7 @@ from panelwright.service import arguments as serving
 ON_A_PROJECT = {
     "feedback": "direct a running or finished story in plain words",
     "edit": "make one exact change; see: panelwright edit DIR --help",
+    "revise": "read a revised script, shot list or plan, and draw only what has changed",
     "resume": "go on after a stop, a failure or a review",
     "undo": "go back to before the last change or repair",
     "versions": "list the versions of the story",
@@ -88,12 +89,20 @@ def parser() -> argparse.ArgumentParser:
     evaluate.add_argument("folders", type=Path, nargs="+", metavar="DIR")
     evaluate.add_argument("--metrics", nargs="+", metavar="NAME", help="only these (default: all)")
     evaluate.add_argument("--json", action="store_true", help="each project's figures, and the models behind them")
+    unpack = commands.add_parser("unpack", help="open a project's archive into a new folder")
+    unpack.add_argument("file", type=Path, metavar="FILE")
+    unpack.add_argument("out", type=Path, metavar="DIR")
+    doctor = commands.add_parser("doctor", help="say what this machine can do, or whether a project is whole")
+    doctor.add_argument("folder", type=Path, nargs="?", metavar="DIR")
+    doctor.add_argument("--profile", metavar="NAME", help="whose models to look for (default: to suit the machine)")
     others = {name: commands.add_parser(name, help=text, description=text) for name, text in ON_A_PROJECT.items()}
     for command in others.values():
         command.add_argument("folder", type=Path, metavar="DIR")
     for command in (new, others["resume"]):
         command.add_argument("--llm", metavar="MODEL", help="a hub id, a folder, or a model on the server")
         command.add_argument("--llm-url", metavar="URL", help="an OpenAI-compatible server")
+    others["revise"].add_argument("file", type=Path, metavar="FILE")
+    others["revise"].add_argument("--panels", type=int, metavar="N", help="how many pages to divide prose into")
     others["feedback"].add_argument("text", metavar="TEXT")
     others["edit"].add_argument("change", nargs=argparse.REMAINDER, metavar="OPERATION ...")
     others["fork"].add_argument("new", type=Path, metavar="NEW", help="a new folder for the copy")

@@ -6,11 +6,12 @@ from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import fields
 
+from panelwright import revising
 from panelwright.brief import Options
 from panelwright.console import say, watching
 from panelwright.edit_command import read_change
 from panelwright.errors import Mistake
-from panelwright.formats import text
+from panelwright.formats import archive, text
 from panelwright.formats.exports.settings import Settings
 from panelwright.project import AUDIT_PAGE, CONTACT_SHEET, Project
 
@@ -65,6 +66,32 @@ def feedback(options: Namespace) -> int:
 def edit(options: Namespace) -> int:
     change = read_change(options.change)
     return Mistake.exit_code if _run(Project(options.folder), lambda project: project.edit(change)) else 0
+
+
+def revise(options: Namespace) -> None:
+    def work(project: Project) -> None:
+        with project.store.writing():
+            say(revising.revise(project.store, options.file, options.panels))
+        project.run()
+
+    _run(Project(options.folder), work)
+
+
+def unpack(options: Namespace) -> None:
+    archive.unpack(options.file, options.out)
+    project = Project(options.out)
+    project.export(project.folder / CONTACT_SHEET)
+    _conclude(project)
+
+
+def doctor(options: Namespace) -> int:
+    from panelwright.doctor import machine, project
+
+    faults = 0
+    for check in project(options.folder) if options.folder else machine(options.profile):
+        say(f"{check.state:6}{check.text}")
+        faults += check.state == "fault"
+    return 1 if faults else 0
 
 
 def audit(options: Namespace) -> None:

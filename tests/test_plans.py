@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from panelwright import Mistake
-from panelwright.formats.plan import read_plan
+from panelwright.formats.readers import read_source
 from tests.conftest import PLAN
 
 SAMPLES = Path(__file__).parents[2] / "shared/samples/plans"
@@ -15,7 +15,7 @@ CLEAN = json.dumps(PLAN, indent=1)
 
 def read(tmp_path, text, encoding="utf-8"):
     (tmp_path / "story.json").write_bytes(text.encode(encoding))
-    return read_plan(tmp_path / "story.json")
+    return read_source(tmp_path / "story.json")
 
 
 @pytest.mark.skipif(not SAMPLES.exists(), reason="the papers' plans are not at hand")
@@ -24,7 +24,7 @@ def read(tmp_path, text, encoding="utf-8"):
     [("cloud-boat", 6), ("dragon", 5), ("inventor", 7), ("jellyfish", 5), ("maze", 6), ("weather-machine", 6)],
 )
 def test_the_papers_plans_are_read_as_printed(name, pages):
-    plan = read_plan(SAMPLES / f"{name}.json")
+    plan = read_source(SAMPLES / f"{name}.json")
     assert (len(plan.characters), len(plan.panels)) == (2, pages)
     assert all(panel.picture and panel.location for panel in plan.panels)
 
@@ -40,7 +40,7 @@ def test_the_papers_plans_are_read_as_printed(name, pages):
 def test_loose_json_is_mended_and_the_mending_is_told(old, new, note, tmp_path):
     plan = read(tmp_path, CLEAN.replace(old, new))
     assert plan.panels == read(tmp_path, CLEAN).panels
-    [mended] = plan.mended
+    [mended] = plan.notes
     assert note in mended
 
 

@@ -1,6 +1,7 @@
 from panelwright import limits
 from panelwright.agents import adapting
-from panelwright.agents.adapting import in_english, members
+from panelwright.agents.adapting import in_english
+from panelwright.agents.adapting import members as members
 from panelwright.agents.base import Agent
 from panelwright.agents.camera import choose_shot
 from panelwright.agents.directions.places import lit
@@ -163,8 +164,9 @@ class Splitter(Agent):
             seed=self.seed(panel.id),
         )
         if panel.script and panel.script.heading and panel.location:  # a heading leaves nothing to be guessed
-            location = panel.location
-            scene_id = next((scene.id for scene in story.scenes if scene.description == location), None)
+            location, heading = panel.location, panel.script.heading
+            same = (p for p in story.panels if p.location == location or (p.script and p.script.heading == heading))
+            scene_id = next((other.scene for other in same if other.scene), None)
         else:
             scene_id = (await self.call(catalogue.PLACE_PAGE, request)).scene
         light = said or lookup(location, lexicon.LIGHTS) or had

@@ -89,7 +89,7 @@ def _open_database(database: sqlite3.Connection, data: bytes, path: Path) -> Non
 
 
 def unpack(path: Path, folder: Path) -> Store:
-    """Also takes a project's folder zipped by hand. Only files that the project names are written, each once checked."""
+    """Also takes a folder zipped by hand. Only files that the project names are written, each once checked."""
     Store.check_vacant(folder)
     try:
         with zipfile.ZipFile(path) as archive, closing(sqlite3.connect(":memory:")) as database:

@@ -1,9 +1,8 @@
 """A project's folder: a SQLite database, files named by their content, and `storyboard.json`."""
 
 import json
-import os
+import shutil
 import sqlite3
-import tempfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -15,6 +14,8 @@ from pydantic import ValidationError
 
 from panelwright.changes import Change
 from panelwright.errors import Busy, Mistake, RunFailed
+from panelwright.memory.disk import SCRATCH, sweep
+from panelwright.memory.disk import write_atomically as write_atomically
 from panelwright.memory.migrations import FORMAT, STEPS, migrate, unpacked
 from panelwright.memory.records import Entry, Feedback, Origin
 from panelwright.memory.story import Status, Story
@@ -23,7 +24,7 @@ from panelwright.values import File, file_name
 
 Files = Iterable[tuple[File, bytes]]
 DATABASE = "project.sqlite"
-SCRATCH = ".panelwright-"
+FOLDERS = ("pictures", "concepts")
 SCHEMA = f"""
 CREATE TABLE revisions (id INTEGER PRIMARY KEY, undo_to INTEGER REFERENCES revisions, note TEXT, story BLOB NOT NULL);
 CREATE TABLE calls (key TEXT PRIMARY KEY, result TEXT NOT NULL);
@@ -36,22 +37,6 @@ PRAGMA user_version = {FORMAT};
 """
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yields where to write. A reader sees the old file or the new one, and a crash leaves one of them whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=SCRATCH) as scratch:
-        yield (draft := Path(scratch, path.name))
-        with draft.open("r+b") as file:
-            os.fsync(file.fileno())
-        draft.replace(path)
-
-
-def write_atomically(path: Path, data: bytes) -> None:
-    with replacing(path) as draft:
-        draft.write_bytes(data)
-
-
 def _pack(story: Story) -> bytes:
     return zlib.compress(story.model_dump_json().encode(), 1)
 
@@ -61,6 +46,12 @@ def check_format(version: int, project: Path) -> None:
         raise Mistake(f"{project} has format {version}, and this Panelwright reads format {FORMAT}. Upgrade it.")
     if version != FORMAT:
         raise RunFailed(f"The database in {project} is empty, or not Panelwright's. Restore it from a copy.")
+
+
+def _unfinished(folder: Path) -> bool:
+    """Whether it holds nothing, or only what was written before a kill cut the making of a project short."""
+    names = {path.name for path in folder.iterdir() if not path.name.startswith(SCRATCH)}
+    return not names or (".lock" in names and names <= {".lock", *FOLDERS})
 
 
 class Store:
@@ -79,8 +70,11 @@ class Store:
     @staticmethod
     def check_vacant(folder: Path) -> None:
         if (folder / DATABASE).exists():
-            raise Mistake(f"{folder} already holds a project. Choose another --out, or go on with: panelwright resume")
-        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise Mistake(
+                f"{folder} already holds a project. Choose another --out, go on with: panelwright resume, "
+                "or read a revised file into it with: panelwright revise"
+            )
+        if folder.exists() and (not folder.is_dir() or not _unfinished(folder)):
             raise Mistake(f"{folder} is not an empty folder. Choose another --out.")
 
     @classmethod
@@ -94,6 +88,7 @@ class Store:
     def found(cls, folder: Path, database: sqlite3.Connection, files: Files, entries: Iterable[Entry]) -> "Store":
         """Writes a project out from a database in memory, which appears whole or not at all."""
         cls.check_vacant(folder)
+        made = not folder.exists()
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -105,9 +100,14 @@ class Store:
                 cls._record(database, entry, None)
             database.commit()
             database.execute("VACUUM")
-            for name, data in files:
-                write_atomically(folder / name, data)
-            write_atomically(folder / DATABASE, database.serialize())
+            try:
+                for name, data in files:
+                    write_atomically(folder / name, data)
+                write_atomically(folder / DATABASE, database.serialize())
+            except Exception:
+                if made:
+                    shutil.rmtree(folder, ignore_errors=True)
+                raise
             store = cls(folder)
             store.publish()
         return store
@@ -116,6 +116,8 @@ class Store:
     def writing(self) -> Iterator[None]:
         """Holds the operating system's lock, which ends with the process however that ends."""
         with _lock(self.folder):
+            for part in ("", *FOLDERS):
+                sweep(self.folder / part)
             yield
 
     @contextmanager
@@ -124,8 +126,10 @@ class Store:
             with closing(sqlite3.connect(self.folder / DATABASE, timeout=30)) as database, database:
                 yield database
         except sqlite3.DatabaseError as error:
+            full = getattr(error, "sqlite_errorname", "") in ("SQLITE_FULL", "SQLITE_IOERR_WRITE")
+            cure = "The disk may have no room. Free some and resume; nothing is lost" if full else ""
             raise RunFailed(
-                f"Cannot use {self.folder / DATABASE}: {error}. Check the disk, or restore a copy."
+                f"Cannot use {self.folder / DATABASE}: {error}. {cure or 'Check the disk, or restore a copy'}."
             ) from error
 
     def query(self, sql: str, *values: object) -> list[Any]:
@@ -190,7 +194,9 @@ class Store:
         path = self.folder / name
         data = path.read_bytes() if path.is_file() else b""
         if file_name(data, "png" if path.suffix == ".png" else "safetensors") != name:
-            raise RunFailed(f"{path} is missing or damaged. Restore it from a copy of the project.")
+            shown = [n for n, panel in enumerate(self.story.panels, 1) if panel.image == name]
+            redo = f", or draw it again with: panelwright edit {self.folder} redo {shown[0]}" if shown else "."
+            raise RunFailed(f"{path} is missing or damaged. Restore it from a copy of the project{redo}")
         return data
 
     def keep(self, files: Files) -> None:

@@ -24,7 +24,7 @@ class Format:
 
 _OFFICE = "application/vnd.openxmlformats-officedocument"
 FORMATS = {
-    ".pdf": Format("A picture book, film storyboard or comic", "application/pdf", ("book", "film", "comic"), "pdf:write"),
+    ".pdf": Format("A book, a storyboard or a comic", "application/pdf", ("book", "film", "comic"), "pdf:write"),
     ".epub": Format("A fixed-layout e-book", "application/epub+zip", ("book", "comic"), "epub:write"),
     ".cbz": Format("Pages for a comic reader", "application/vnd.comicbook+zip", ("comic",), "raster:write_cbz"),
     ".html": Format("A web page in one file", "text/html", ("book", "film", "comic"), "web:write"),
@@ -46,10 +46,10 @@ FORMATS = {
 
 
 def export(store: "Store", path: Path, *, replace: bool = False, **options: Any) -> list[str]:
-    """Takes the fields of `Settings`, and returns what the user should be told. The file appears whole or not at all."""
+    """Takes the fields of `Settings`, and returns what the user should be told. The file is whole or absent."""
     from panelwright.formats.exports.job import Job
     from panelwright.formats.exports.settings import read_settings
-    from panelwright.memory.store import replacing
+    from panelwright.memory.disk import replacing, sweep
 
     if not (chosen := FORMATS.get(path.suffix.lower())):
         raise Mistake(f'Cannot tell a format from the name "{path.name}". End it in one of {", ".join(FORMATS)}.')
@@ -63,6 +63,10 @@ def export(store: "Store", path: Path, *, replace: bool = False, **options: Any)
     except ModuleNotFoundError as error:
         cure = f"pip install '.[{chosen.extra}]'" if chosen.extra else "pip install ."
         raise Mistake(f"{path.suffix} files need {error.name}. In Panelwright's folder, run: {cure}") from None
-    with replacing(path) as draft:
-        write(job, draft)
+    try:
+        sweep(path.parent)
+        with replacing(path) as draft:
+            write(job, draft)
+    except (PermissionError, NotADirectoryError, FileExistsError, FileNotFoundError) as error:
+        raise Mistake(f"Cannot write {path}: {error.strerror}. Choose another folder.") from None
     return list(dict.fromkeys(job.notes))

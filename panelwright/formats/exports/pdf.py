@@ -1,6 +1,6 @@
 """Pages as a PDF. Typst shapes the text and embeds its fonts, and the pictures go in afterwards.
 
-Typst would hold every picture decoded, 20 MB a page at print size. So it is given a tiny proxy for each, as in prepress.
+Typst would hold every picture decoded, 20 MB a page at print size. So it gets a tiny proxy for each, as in prepress.
 """
 
 import io

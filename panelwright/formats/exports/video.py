@@ -1,4 +1,4 @@
-"""The animatic as H.264 in MP4. Its subtitles are in the picture, and also in a track that can be searched or edited."""
+"""The animatic as H.264 in MP4. Its subtitles are in the picture, and also in a track of their own."""
 
 import struct
 from fractions import Fraction

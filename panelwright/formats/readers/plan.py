@@ -27,7 +27,7 @@ class _Page(Record):
     text: Text = ""
     image_prompt: Text = ""
     location_description: Text = ""
-    characters: list[str] = []
+    characters: list[str] = Field(default=[], max_length=limits.CAST)
 
     @model_validator(mode="after")
     def _says_something(self) -> "_Page":

@@ -22,7 +22,7 @@ EVIDENCE = 500
 KIND = Task(
     "Say what someone or something in a story is, in one word.",
     (
-        ("Story: Three little ducks lived by a pond. Dab was the smallest. He could not swim.\nWhat is Dab?", {"kind": "duck"}),
+        ("Story: Three little ducks lived by a pond. Dab was the smallest.\nWhat is Dab?", {"kind": "duck"}),
         ("Story: Nia packed her school bag. Her mother took her to Lisbon.\nWhat is Lisbon?", {"kind": "place"}),
         ("Story: Nia packed her school bag. Her mother took her to Lisbon.\nWhat is Nia?", {"kind": "girl"}),
         ("Story: On Friday, Otto stroked his beard and lit his pipe.\nWhat is Otto?", {"kind": "man"}),
@@ -33,9 +33,7 @@ KIND = Task(
 _KINDS = [*lexicon.BEINGS, *lexicon.ANY_CHILD, *lexicon.ANY_ADULT]
 _TITLES = {"mr": "man", "sir": "man", "mrs": "woman", "ms": "woman", "miss": "woman", "dr": "person", "guy": "man"}
 _CAPITAL = r"\p{Lu}\p{L}+(?:-\p{L}+)*"
-_NAME = regex.compile(
-    rf"(?<![\w'\u2019-]|\w['\u2019])(?:(?i:Mrs?|Ms|Dr)\.? )?{_CAPITAL}(?: {_CAPITAL}){{0,2}}|(?<=(?:^|\s)['\u2019]){_CAPITAL}"
-)
+_NAME = regex.compile(rf"(?<![\w-]|\w['\u2019])(?:(?i:Mrs?|Ms|Dr)\.? )?{_CAPITAL}(?: {_CAPITAL}){{0,2}}")
 _NO_NAMES = FUNCTION_WORDS | set(
     listed("""once oh ah yes well please hello look come let stop first next last soon later today tonight meanwhile
     perhaps every everyone everybody nobody someone nothing something end chapter super title many two three four five

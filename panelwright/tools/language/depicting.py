@@ -14,24 +14,24 @@ from panelwright.values import Value
 
 SHORT = 140
 """A page of one sentence no longer than this is its own picture."""
-PLACES = listed("""garden wood woods forest jungle field meadow farm orchard park playground beach shore sea ocean island
-    lake pond river stream swamp mountain hill cliff valley cave desert village town city street road lane market
+PLACES = listed("""garden wood woods forest jungle field meadow farm orchard park playground beach shore sea ocean
+    island lake pond river stream swamp mountain hill cliff valley cave desert village town city street road lane market
     bridge harbour harbor station castle palace tower house cottage cabin hut barn stable shed tool-shed burrow
-    rabbit-hole nest den kitchen bedroom bathroom attic cellar hall living_room classroom school library laboratory lab
+    nest den kitchen bedroom bathroom attic cellar hall living_room classroom school library laboratory lab
     workshop shop bakery office hospital museum theatre circus zoo ship deck spaceship space moon maze yard backyard
-    lighthouse camp rooftop""")
+    lighthouse hole camp rooftop""")
 MOMENT = Task(
     "Choose one moment of a page for its illustration. Say in one short sentence who does what. Use the page's own "
     "words, and names in place of he, she and they.",
     (
         (
-            "Cast: Otto, Pepper\nPage: Otto had looked everywhere. 'It must be here,' he said, and he knelt in the long "
-            "grass while the parrot flew above him. It was getting late.",
+            "Cast: Otto, Pepper\nPage: Otto had looked everywhere. 'It must be here,' he said, and he knelt in the "
+            "long grass while the parrot flew above him. It was getting late.",
             {"picture": "Otto knelt in the long grass while Pepper flew above him."},
         ),
         (
-            "Cast: Nia\nPage: For three days nothing grew. She began to think that it never would. Still she carried the "
-            "can to the seed each morning, and remembered what her uncle had told her.",
+            "Cast: Nia\nPage: For three days nothing grew. She began to think that it never would. Still she carried "
+            "the can to the seed each morning, and remembered what her uncle had told her.",
             {"picture": "Nia carried the can to the seed."},
         ),
     ),
