@@ -60,27 +60,28 @@ async def _cast(agent: Agent, story: Story) -> tuple[Story, str]:
     return story, f"The cast: {', '.join(f'{who.name} ({who.category})' for who in story.characters) or 'nobody'}."
 
 
+async def _located(agent: Agent, story: Story, panel: Panel, words: str) -> Panel:
+    before = story.before(panel)
+    request = Depict(page=words, cast=(), previous=before.location if before else "", seed=agent.seed(panel.id))
+    return panel.but(location=(await agent.call(catalogue.FIND_PLACE, request)).text)
+
+
 async def _place(agent: Agent, story: Story) -> tuple[Story, str]:
     for panel in (panel for panel in _new(story) if not panel.location):
-        before = story.before(panel)
-        request = Depict(
-            page=panel.picture, cast=(), previous=before.location if before else "", seed=agent.seed(panel.id)
-        )
-        story = story.with_panels(panel.but(location=(await agent.call(catalogue.FIND_PLACE, request)).text))
+        story = story.with_panels(await _located(agent, story, panel, panel.picture))
     return story, f"The places: {'; '.join(dict.fromkeys(panel.location for panel in story.panels))}."
 
 
 async def _depict(agent: Agent, story: Story) -> tuple[Story, str]:
     for panel in _new(story):
-        before = story.before(panel)
+        before, page = story.before(panel), panel.picture
         request = Depict(
-            page=panel.picture,
-            cast=members(story),
-            previous=before.picture if before else "",
-            seed=agent.seed(panel.id),
+            page=page, cast=members(story), previous=before.picture if before else "", seed=agent.seed(panel.id)
         )
-        story = story.with_panels(panel.but(picture=(await agent.call(catalogue.DEPICT, request)).text))
-    return story, "\n".join(f"Page {story.number(panel.id)} shows: {panel.picture}" for panel in _new(story))
+        moment = (await agent.call(catalogue.DEPICT, request)).text
+        # A page may pass through several places, and the moment's own comes first.
+        story = story.with_panels(await _located(agent, story, panel.but(picture=moment), f"{moment} {page}"))
+    return story, "\n".join(f"Page {story.number(p.id)} ({p.location}) shows: {p.picture}" for p in _new(story))
 
 
 async def adapt(agent: Agent, story: Story) -> None:

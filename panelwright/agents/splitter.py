@@ -75,11 +75,15 @@ class Splitter(Agent):
         if not sheet.supplied:
             others = [story.sheets.get(story.main(who.id)) for who in story.characters if who.id != sheet.subject]
             tops = [other.look.trait("top") for other in others if other and other.look]
+            coats = [
+                other.look.trait("coat") for other in others if other and other.look and other.look.noun == look.noun
+            ]
             request = DesignLook(
                 name=story.name(sheet.subject),
                 description=sheet.description,
                 look=look,
                 taken=tuple(top.colour for top in tops if top),
+                coats=tuple(coat.colour for coat in coats if coat),
                 seed=self.seed(sheet.subject, *[sheet.take] * bool(sheet.take)),
             )
             look = await self.call(catalogue.DESIGN_LOOK, request)

@@ -54,7 +54,7 @@ def prose_plan(source: Source, title: str, author: str, blocks: list[tuple[str, 
         author, blocks = byline[1], blocks[1:]
     pages = paginate(passages(blocks), source.pages, source.path)
     panels = [Panel(id=f"p{n}", text=page, picture=one_line(page), location="") for n, page in enumerate(pages, 1)]
-    return Plan(title, (), tuple(panels), notes, author, to_adapt=("cast", "place", "depict"))
+    return Plan(title, (), tuple(panels), notes, author, to_adapt=("cast", "depict"))
 
 
 def _paragraphs(text: str) -> list[str]:

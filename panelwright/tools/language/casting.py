@@ -32,6 +32,7 @@ KIND = Task(
 )  # fmt: skip
 _KINDS = [*lexicon.BEINGS, *lexicon.ANY_CHILD, *lexicon.ANY_ADULT]
 _TITLES = {"mr": "man", "sir": "man", "mrs": "woman", "ms": "woman", "miss": "woman", "dr": "person", "guy": "man"}
+_KIN = listed("mother father mum mom dad mama papa grandma grandpa granny sister brother")
 _CAPITAL = r"\p{Lu}\p{L}+(?:-\p{L}+)*"
 _NAME = regex.compile(rf"(?<![\w-]|\w['\u2019])(?:(?i:Mrs?|Ms|Dr)\.? )?{_CAPITAL}(?: {_CAPITAL}){{0,2}}")
 _NO_NAMES = FUNCTION_WORDS | set(
@@ -161,4 +162,9 @@ def find_cast(bench: Bench, request: FindCast) -> Cast:
             acts = (re.search(_pattern(name) + r" (\w+)", sentence) for sentence in told)
             alive = role.category not in ("place", "thing") and any(one and stem(one[1]) in _DOES for one in acts)
             cast += [role] * (alive or role.category in _KINDS)
-    return Cast(roles=(*cast, *(_unnamed(told, cast)[: room - len(cast)] if request.seek else ())))
+    cast += _unnamed(told, cast)[: room - len(cast)] if request.seek else []
+    # In a story of rabbits, Mother is a rabbit.
+    if cast and first(kind := cast[0].category, lexicon.ANIMALS):
+        kin = [role for role in cast[len(request.known) :] if role.name.lower() in _KIN]
+        cast = [role.but(category=kind, description=with_article(kind)) if role in kin else role for role in cast]
+    return Cast(roles=tuple(cast))

@@ -36,6 +36,8 @@ class DesignLook(Value):
     look: Look
     taken: tuple[str, ...]
     """Colours that others in the cast already wear."""
+    coats: tuple[str, ...] = ()
+    """Colours that others of its kind already are."""
     seed: int
 
 
@@ -47,8 +49,8 @@ def _coats(bench: Bench, noun: str) -> list[str]:
     return listed("brown gray black white orange yellow green blue red")
 
 
-def _open_choices(bench: Bench, look: Look, taken: tuple[str, ...]) -> dict[tuple[Part, str], list[str]]:
-    cloth = [colour for colour in CLOTH if colour not in taken] or CLOTH
+def _open_choices(bench: Bench, look: Look, request: DesignLook) -> dict[tuple[Part, str], list[str]]:
+    cloth = [colour for colour in CLOTH if colour not in request.taken] or CLOTH
     choices: dict[tuple[Part, str], list[str]] = {
         (trait.part, "colour"): ["white"] if trait.item == "lab coat" else cloth
         for trait in look.traits
@@ -65,7 +67,8 @@ def _open_choices(bench: Bench, look: Look, taken: tuple[str, ...]) -> dict[tupl
         if not top or not first(top.item, ["dress", "gown", "robe", "overalls", "dungarees"]):
             choices["bottom", "colour"] = listed("blue brown black gray")
     else:
-        choices["coat", "colour"] = _coats(bench, look.noun)
+        coats = _coats(bench, look.noun)
+        choices["coat", "colour"] = [colour for colour in coats if colour not in request.coats] or coats
     if tops := choices.get(("top", "colour")):
         # A red scarf would be lost on a red shirt.
         worn = [trait.colour for trait in look.traits if trait.part in ("scarf", "cape")]
@@ -91,7 +94,7 @@ def design_look(bench: Bench, request: DesignLook) -> Look:
         # Left to the seed, since a model would follow its stereotypes.
         if not look.trait("skin"):
             look = look.wearing(Trait(part="skin", colour=rng.choice(["light", "tan", "dark"])))
-    choices = _open_choices(bench, look, request.taken)
+    choices = _open_choices(bench, look, request)
     if choices:
         shape = form({f"{part}_{field}": options for (part, field), options in choices.items()})
         answer = ask(bench, "reader", DESIGN, f"Character: {request.name}, {request.description}", shape, request.seed)

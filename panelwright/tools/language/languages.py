@@ -17,6 +17,10 @@ _ENGLISH = set(listed("the and with who that his her their they she from while w
 """Common in English, and words of no other language here."""
 MARGIN = 12
 """How much likelier than English another language must be, as a logarithm. A few words may look like anything."""
+DOUBT = 4
+"""In doubt a text is translated, which does English little harm."""
+_WIDELY_READ = listed("zh es hi ar pt ru ja de fr")
+"""A short line of Russian scores as well in Serbian, and is more often Russian."""
 SAMPLE = 4000
 
 
@@ -43,7 +47,7 @@ def language_of(text: str) -> str:
     if _plainly_english(text := text[:SAMPLE]):
         return "en"
     scores = _scores(text)
-    best = max(scores, key=scores.__getitem__)
+    best = max(scores, key=lambda code: scores[code] + 2 * DOUBT * (code in _WIDELY_READ))
     return best if scores[best] - scores["en"] > MARGIN else "en"
 
 
@@ -52,7 +56,7 @@ def is_english(text: str, otherwise: str) -> bool:
     if otherwise.partition("-")[0] not in NAMES.keys() - {"en"}:
         return language_of(text) == "en"
     scores = _scores(text[:SAMPLE])
-    return not WORD.search(text) or scores["en"] > scores[otherwise.partition("-")[0]]
+    return not WORD.search(text) or scores["en"] > scores[otherwise.partition("-")[0]] + DOUBT
 
 
 def name_of(language: str) -> str:

@@ -11,6 +11,7 @@ from panelwright.tools.language.words import FUNCTION_WORDS, WORD, first, listed
 from panelwright.values import Value
 
 _TITLES = set(listed("the of dr mr mrs ms miss sir captain uncle aunt grandpa grandma little old king queen professor"))
+_SHARED = listed("the of mr mrs ms miss dr")
 _OPENING_WORDS = re.compile(
     r"\w{3,}(?:ing|ed)|\w{4,}ly|\w*(?:light|body)|(?:Every|Some|Any)one"
     r"|Crowd|Family|Group|People|Team|Class|Water|Wind|Rain|Snow|Smoke|Fire|Music|Shadow|Sun|Moon|Light|Later|Next"
@@ -38,7 +39,7 @@ def _aliases(member: Member, cast: Sequence[Member]) -> str:
     """The name in any case; any word of it that is nobody else's; and "the girl", where there is only one."""
     others = [other for other in cast if other != member]
     taken = {word for other in others for word in WORD.findall(other.name)}
-    words = [word for word in WORD.findall(member.name) if word not in taken and word.lower() not in ("the", "of")]
+    words = [word for word in WORD.findall(member.name) if word not in taken and word.lower() not in _SHARED]
     name = " ".join(member.name.split())
     names = [re.escape(spelling) for spelling in (name, name.upper(), name.title())]
     names += [re.escape(word) for word in words if word[0].isupper()]
