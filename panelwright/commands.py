@@ -6,11 +6,13 @@ from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import fields
 
+from panelwright import revising
 from panelwright.brief import Options
 from panelwright.console import say, watching
 from panelwright.edit_command import read_change
 from panelwright.errors import Mistake
-from panelwright.formats import text
+from panelwright.formats import archive, text
+from panelwright.formats.exports.settings import Settings
 from panelwright.project import AUDIT_PAGE, CONTACT_SHEET, Project
 
 
@@ -66,6 +68,32 @@ def edit(options: Namespace) -> int:
     return Mistake.exit_code if _run(Project(options.folder), lambda project: project.edit(change)) else 0
 
 
+def revise(options: Namespace) -> None:
+    def work(project: Project) -> None:
+        with project.store.writing():
+            say(revising.revise(project.store, options.file, options.panels))
+        project.run()
+
+    _run(Project(options.folder), work)
+
+
+def unpack(options: Namespace) -> None:
+    archive.unpack(options.file, options.out)
+    project = Project(options.out)
+    project.export(project.folder / CONTACT_SHEET)
+    _conclude(project)
+
+
+def doctor(options: Namespace) -> int:
+    from panelwright.doctor import machine, project
+
+    faults = 0
+    for check in project(options.folder) if options.folder else machine(options.profile):
+        say(f"{check.state:6}{check.text}")
+        faults += check.state == "fault"
+    return 1 if faults else 0
+
+
 def audit(options: Namespace) -> None:
     _run(Project(options.folder), Project.audit)
     say(f"Each finding is shown in {options.folder / AUDIT_PAGE}")
@@ -115,5 +143,5 @@ def transcript(options: Namespace) -> None:
 
 
 def export(options: Namespace) -> None:
-    Project(options.folder).export(options.file, replace=options.force)
-    say(f"Wrote {options.file}")
+    settings = {name: getattr(options, name) for name in Settings.model_fields}
+    say(*Project(options.folder).export(options.file, replace=options.force, **settings), f"Wrote {options.file}")
