@@ -14,6 +14,7 @@ from panelwright.service import limits
 from panelwright.service.core import Service
 from panelwright.service.errors import Full, NotFound
 from panelwright.service.guard import Guard
+from panelwright.service.library import plain
 from panelwright.service.metrics import Timing
 from panelwright.service.routes import directing, events, exports, projects, reading, system
 from panelwright.service.views import Problem
@@ -24,7 +25,7 @@ STATUSES = {NotFound: 404, Busy: 409, Full: 429, Mistake: 422, PanelwrightError:
 
 async def _refuse(request: Request, error: Exception) -> JSONResponse:
     status = next(status for kind, status in STATUSES.items() if isinstance(error, kind))
-    detail = request.app.state.service.library.plain(str(error)).encode(errors="replace").decode()
+    detail = plain(request.app.state.service.library.root, str(error)).encode(errors="replace").decode()
     return JSONResponse({"detail": detail}, status, {"Retry-After": "30"} if status == 429 else None)
 
 

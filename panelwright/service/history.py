@@ -8,6 +8,7 @@ from panelwright.memory.records import Origin
 from panelwright.memory.store import Store
 from panelwright.service import limits
 from panelwright.service.errors import NotFound
+from panelwright.service.library import plain
 from panelwright.service.views import Line, Report, Round, Source, Why
 
 
@@ -17,7 +18,8 @@ def last_line(store: Store) -> int:
 
 def lines(store: Store, after: int) -> list[Line]:
     rows = store.query("SELECT id, entry FROM transcript WHERE id > ? ORDER BY id LIMIT ?", after, limits.PAGE)
-    return [Line(id=number, **json.loads(entry)) for number, entry in rows]
+    found = [Line(id=number, **json.loads(entry)) for number, entry in rows]
+    return [line.but(text=plain(store.folder.parent, line.text)) for line in found]
 
 
 def every_line(store: Store, after: int = 0) -> Iterator[Line]:
@@ -41,7 +43,7 @@ def failure(store: Store) -> str | None:
     rows = store.query(
         "SELECT entry ->> 'text' FROM transcript WHERE entry ->> 'kind' = 'failure' ORDER BY id DESC LIMIT 1"
     )
-    return next((text for (text,) in rows), None)
+    return next((plain(store.folder.parent, text) for (text,) in rows), None)
 
 
 def report(store: Store) -> Report:

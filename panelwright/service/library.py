@@ -68,6 +68,11 @@ def _project_in(shelf: Path, name: str) -> Path:
     raise NotFound("There is no such project.")
 
 
+def plain(root: Path, message: str) -> str:
+    """Names projects and uploads as the user knows them, and not by where the library is."""
+    return re.sub(rf"{re.escape(f'{root}{os.sep}')}(\.service.(uploads.)?\w+.)?", "", message)
+
+
 class Library:
     def __init__(self, root: Path) -> None:
         self.root = root.expanduser().resolve()
@@ -99,8 +104,3 @@ class Library:
         if (self.root / name).exists():
             raise Busy("Another project has taken that name. Delete or rename that one first.")
         folder.rename(self.root / name)
-
-    def plain(self, message: str) -> str:
-        """A message without the server's own paths."""
-        root = re.escape(f"{self.root}{os.sep}")
-        return re.sub(rf"{root}(\.service.(uploads|exports).\w+.)?", "", message)

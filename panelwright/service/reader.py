@@ -26,7 +26,7 @@ class Snapshot:
 
 class Reader:
     def __init__(self, library: Library, name: str) -> None:
-        self._library, self._name = library, name
+        self._name = name
         self.store = Store(library.folder(name))
         self._database = self.store.folder / DATABASE
         self._lock = asyncio.Lock()
@@ -67,7 +67,7 @@ class Reader:
             state=status,
             in_queue=False,
             review=turn if isinstance(turn, str) else None,
-            failure=self._library.plain(history.failure(store) or "") if status == "failed" else None,
+            failure=history.failure(store) if status == "failed" else None,
             idea=story.brief.idea,
             style=story.brief.style,
             aspect=story.brief.aspect,

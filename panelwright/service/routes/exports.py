@@ -13,6 +13,7 @@ from starlette.background import BackgroundTask
 from panelwright.formats import exports
 from panelwright.service import limits
 from panelwright.service.errors import Full, NotFound
+from panelwright.service.library import plain
 from panelwright.service.routes.given import TheReader, TheService
 from panelwright.values import Value
 
@@ -54,6 +55,6 @@ def export(
         path,
         media_type=kind.media_type,
         filename=f"{name}.{suffix}",
-        headers={"Panelwright-Notes": json.dumps([service.library.plain(note)[:400] for note in notes[:5]])},
+        headers={"Panelwright-Notes": json.dumps([plain(service.library.root, note)[:400] for note in notes[:5]])},
         background=BackgroundTask(scratch.cleanup),
     )

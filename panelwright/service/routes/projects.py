@@ -30,7 +30,8 @@ class NewProject(Value):
     )
     panels: int | None = Field(default=None, ge=1, le=story_limits.PANELS)
     style: Words | None = None
-    story_style: Words = "picture book"
+    story_style: Words | None = None
+    language: str | None = Field(default=None, max_length=20, description="Such as fr; by default it is detected")
     aspect: str = Field(default="1:1", max_length=20)
     seed: int = Field(default=0, ge=0, le=LARGEST)
     review: bool = Field(default=False, description="Wait for approval after the plan and after the sheets")
@@ -67,7 +68,7 @@ def _create(service: Service, asked: NewProject) -> str:
             profile=service.profile,
             llm=settings.llm,
             llm_url=settings.llm_url,
-            **asked.model_dump(include={"panels", "style", "story_style", "aspect", "seed", "review"}),
+            **asked.model_dump(include={"panels", "style", "story_style", "language", "aspect", "seed", "review"}),
         )
     return name
 

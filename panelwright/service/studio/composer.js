@@ -25,12 +25,14 @@ function detach(reference) {
 }
 
 async function create(form) {
-  const { idea, panels, style, review, ...rest } = Object.fromEntries(new FormData(form));
+  const { idea, panels, style, story_style, review, aspect } = Object.fromEntries(new FormData(form));
   const references = new Map();
   for (const { name, file } of draft.references) references.set(name, [...(references.get(name) ?? []), await upload(file)]);
   const { name } = await post("/api/projects", {
-    ...rest,
-    ...(draft.source ? { source: await upload(draft.source) } : { idea, panels: Number(panels) }),
+    ...(draft.source ? { source: await upload(draft.source) } : { idea }),
+    panels: Number(panels) || null,
+    story_style: story_style || null,
+    aspect,
     style: style.trim() || null,
     review: Boolean(review),
     references: Object.fromEntries(references),
@@ -85,7 +87,10 @@ function opening() {
 
 export function composer() {
   const { limits, sources } = state.offer;
-  const length = { name: "panels", type: "number", value: 6, min: 1, max: limits.panels, required: true };
+  // A script knows its own length and kind.
+  const written = Boolean(draft.source);
+  const length = { name: "panels", type: "number", value: written ? "" : 6, min: 1, max: limits.panels, placeholder: "Auto" };
+  const kinds = [...(written ? [["", "As written"]] : []), "picture book", "comic", "film"];
   return h(
     "form.composer.card",
     { onsubmit, ...dropZone(attach) },
@@ -94,8 +99,8 @@ export function composer() {
     h(
       "div.choices",
       null,
-      field("Panels", h("input", { ...length, disabled: Boolean(draft.source) })),
-      field("Told as a", select(["picture book", "comic", "film"], { name: "story_style" })),
+      field("Panels", h("input", length)),
+      field("Told as a", select(kinds, { name: "story_style", key: written })),
       field("Drawn as", h("input", { name: "style", type: "text", list: "styles", placeholder: "Any style" })),
       h("datalist", { id: "styles" }, STYLES.map((value) => h("option", { value }))),
       field("Shape", select(SHAPES, { name: "aspect" })),

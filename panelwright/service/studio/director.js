@@ -65,12 +65,13 @@ async function onsubmit(event) {
 
 export function director() {
   const talk = state.entries.filter(({ agent, kind, result }) => result?.asked || (agent === "user" && kind === "decision"));
+  const notes = state.entries.filter(({ agent, kind }) => agent === "orchestrator" && kind === "decision");
   const lines = [...talk.slice(-SHOWN).map(exchange), ...state.project.pending.map(waiting)];
   return h(
     "section.director",
     null,
     h("h2", null, "Notes to the Director"),
-    h("ol", { "aria-live": "polite", "aria-label": "Your notes and their answers", tabindex: 0 }, lines.length ? lines : suggestions()),
+    h("ol", { "aria-live": "polite", "aria-label": "Your notes and their answers", tabindex: 0 }, notes.map(exchange), lines.length ? lines : suggestions()),
     h(
       "form",
       { onsubmit },
