@@ -8,11 +8,15 @@ from panelwright.formats.exports.job import Job
 from panelwright.formats.shots import Shot, shots
 
 
+GAP = 40
+"""Milliseconds between two subtitles, which lets the eye see the change."""
+
+
 def timed(shots: Sequence[Shot]) -> Iterator[tuple[int, int, str]]:
     """Each subtitle's start and end in milliseconds, and its words."""
     frame = 0
     for cue in (cue for shot in shots for cue in timing.cues(shot)):
-        yield 1000 * frame // timing.RATE, 1000 * (frame + cue.frames) // timing.RATE, cue.text
+        yield 1000 * frame // timing.RATE, 1000 * (frame + cue.frames) // timing.RATE - GAP, cue.text
         frame += cue.frames
 
 

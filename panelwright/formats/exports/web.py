@@ -1,10 +1,10 @@
 """Pages as HTML, and the web page that holds them all in one file."""
 
 import base64
-from collections.abc import Iterator
 from pathlib import Path
 
 import jinja2
+from markupsafe import Markup
 
 from panelwright.formats.exports.job import Job
 from panelwright.formats.exports.resampling import screen_pictures
@@ -12,14 +12,15 @@ from panelwright.formats.layout.fonts import SHIPPED
 from panelwright.formats.layout.model import Document, Face, Picture, Text
 
 
-def _lines(text: Text) -> Iterator[tuple[str, str]]:
-    """Each line with what stood after it, so that the lines can flow together again: a space, a newline or nothing."""
-    end = 0
-    for line in text.lines:
-        start = end = text.words.index(line, end) + len(line)
-        while text.words[end : end + 1].isspace() and "\n" not in text.words[start:end]:
-            end += 1
-        yield line, "\n" if "\n" in text.words[start:end] else " " * (end > start)
+def _lines(text: Text) -> Markup:
+    """A line's end is marked by what stood there, so that on a small screen the lines can flow together again."""
+    html, end = Markup(), 0
+    for number, line in enumerate(text.lines):
+        start = text.words.index(line, end)
+        between, end = text.words[end:start], start + len(line)
+        joint = "<br/>" if "\n" in between or not line else "\n" if between else '<br class="soft"/>'
+        html += Markup(joint if number else "") + line
+    return html
 
 
 TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoescape=True, trim_blocks=True)
