@@ -5,8 +5,10 @@
 Every step runs in a fork of this process, which has loaded the tiny models once and started no thread.
 """
 
+import importlib
 import json
 import multiprocessing
+import pkgutil
 import random
 import shutil
 import sys
@@ -18,7 +20,7 @@ from pathlib import Path
 
 import pypdfium2
 
-import panelwright.orchestrator  # noqa: F401
+import panelwright
 from panelwright import Project, changes, doctor
 from panelwright.configs.profile import read_setup
 from panelwright.tools.bench import Bench
@@ -47,6 +49,11 @@ class Trials:
     def __init__(self, root):
         self.root, self.folder, self.models = root, root / "work/story", Models()
         self.profile = tiny.profile(root, "sd15")
+        with Path(self.profile).open("a") as profile:
+            profile.write("tries = 1")
+        for module in pkgutil.walk_packages(panelwright.__path__, "panelwright."):
+            if module.name.startswith(("panelwright.orchestrator", "panelwright.tools", "panelwright.formats")):
+                importlib.import_module(module.name)
         (root / "plan.json").write_text(json.dumps(PLAN | {"Story": PLAN["Story"][:2]}))
         bench = Bench(read_setup(self.profile).profile(), self.models)
         load_painter(bench, Nothing())

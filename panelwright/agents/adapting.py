@@ -1,5 +1,7 @@
 """The Splitter's first reading of the user's own text. The captions are never touched."""
 
+import re
+
 from panelwright.agents.base import Agent
 from panelwright.memory.panels import Panel
 from panelwright.memory.story import UNTITLED, Character, Story
@@ -31,7 +33,8 @@ async def _translate(agent: Agent, story: Story) -> tuple[Story, str]:
         picture, location = [await in_english(agent, story, text) for text in (panel.picture, panel.location)]
         story = story.with_panels(panel.but(picture=picture, location=location))
     for who in (who for who in story.characters if who.category and story.main(who.id) not in story.sheets):
-        story = story.with_character(who.but(category=(await in_english(agent, story, who.category)).strip(". ")))
+        kind = re.sub(r"(?i)^(?:an?|the) |\.$", "", await in_english(agent, story, who.category))
+        story = story.with_character(who.but(category=kind or who.category))
     return story, "The prompts are in English, and the captions stay as they were written."
 
 

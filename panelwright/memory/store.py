@@ -11,6 +11,7 @@ from typing import Any
 
 import filelock
 from pydantic import ValidationError
+from pydantic_core import to_json
 
 from panelwright.changes import Change
 from panelwright.errors import Busy, Mistake, RunFailed
@@ -187,8 +188,8 @@ class Store:
         self.publish()
 
     def publish(self) -> None:
-        view = json.dumps(storyboard(self.story, self.status), indent=1, ensure_ascii=False)
-        write_atomically(self.folder / "storyboard.json", view.encode())
+        # This runs after every step, and the standard library indents in pure Python.
+        write_atomically(self.folder / "storyboard.json", to_json(storyboard(self.story, self.status), indent=1))
 
     def read(self, name: File) -> bytes:
         path = self.folder / name
