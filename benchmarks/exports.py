@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -93,7 +94,10 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "book")
-        book(folder, [CAPTION.format(day) for day in range(options.panels)], (options.size, options.size))
+        # In another process, since a child's peak memory starts from its parent's.
+        with ProcessPoolExecutor(1) as pool:
+            texts = [CAPTION.format(day) for day in range(options.panels)]
+            pool.submit(book, folder, texts, (options.size, options.size)).result()
         print("| Format | Layout | Seconds | CPU seconds | Peak MB | File MB |\n|---|---|---|---|---|---|")
         for suffix, layout in ((suffix, layout) for suffix in options.only for layout in FORMATS[suffix].layouts):
             path, began = Path(scratch, layout + suffix), time.monotonic()

@@ -1,6 +1,5 @@
 """A whole project in one ZIP file: every version, the transcript, and each file that they name."""
 
-import json
 import re
 import sqlite3
 import zipfile
@@ -10,14 +9,15 @@ from contextlib import closing
 from pathlib import Path, PurePosixPath
 
 from pydantic import ValidationError
+from pydantic_core import to_json
 
 from panelwright import limits
-from panelwright.errors import Mistake
+from panelwright.errors import Mistake, RunFailed
 from panelwright.memory.migrations import FORMAT, STEPS, migrate, unpacked
 from panelwright.memory.store import DATABASE, Store, check_format
 from panelwright.memory.story import Story
 from panelwright.memory.view import storyboard
-from panelwright.values import File, file_name
+from panelwright.values import File, file_name, files_in
 
 _FILE = re.compile(r"pictures/[0-9a-f]{24}\.png|concepts/[0-9a-f]{24}\.safetensors")
 
@@ -37,21 +37,26 @@ def _head(database: sqlite3.Connection) -> Story:
     return Story.model_validate_json(unpacked(packed))
 
 
-def _needed(store: Store, database: sqlite3.Connection) -> list[File]:
-    """A fork keeps the revisions between its versions without their files, so what is gone for good is passed over."""
-    present = set(_FILE.findall(_head(database).model_dump_json()))
-    return [name for name in _named(database) if name in present or (store.folder / name).exists()]
-
-
-def pack(store: Store, path: Path) -> None:
-    """Needs no lock: files are stored before the database names them, and never changed."""
+def pack(store: Store, path: Path) -> list[str]:
+    """Says what it left out. Needs no lock: files are stored before the database names them, and never change."""
+    notes = []
     with closing(sqlite3.connect(":memory:")) as database, zipfile.ZipFile(path, "w") as archive:
         store.copy_to(database)
+        story = _head(database)
         archive.writestr(DATABASE, database.serialize(), zipfile.ZIP_DEFLATED, 1)
-        view = json.dumps(storyboard(_head(database), store.status), indent=1, ensure_ascii=False)
-        archive.writestr("storyboard.json", view, zipfile.ZIP_DEFLATED)
-        for name in _needed(store, database):
-            archive.writestr(name, store.read(name))
+        archive.writestr("storyboard.json", to_json(storyboard(story, store.status), indent=1), zipfile.ZIP_DEFLATED)
+        in_use = set(files_in(story))
+        for name in _named(database):
+            try:
+                archive.writestr(name, store.read(name))
+            except RunFailed:
+                if name in in_use:
+                    raise
+                # A fork has the revisions between its versions without their files, and that is no damage.
+                notes += [f"Left out {name}, from an earlier version, which is damaged."] * (
+                    store.folder / name
+                ).exists()
+    return notes
 
 
 def check_members(archive: zipfile.ZipFile, path: Path) -> None:
@@ -102,7 +107,7 @@ def unpack(path: Path, folder: Path) -> Store:
                 )
             members = {name.removeprefix(roots[0]): member for name, member in members.items()}
             _open_database(database, _read(archive, members[DATABASE], path), path)
-            if lost := set(_FILE.findall(_head(database).model_dump_json())) - set(members):
+            if lost := set(files_in(_head(database))) - set(members):
                 raise zipfile.BadZipFile(f"it lacks {min(lost)}")
 
             def files() -> Iterator[tuple[File, bytes]]:

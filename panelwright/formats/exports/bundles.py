@@ -68,6 +68,6 @@ def _vistorybench(job: Job, path: Path) -> None:
 
 def write(job: Job, path: Path) -> None:
     if job.settings.layout == "project":
-        archive.pack(job.store, path)
+        job.notes += archive.pack(job.store, path)
     else:
         _vistorybench(job, path)

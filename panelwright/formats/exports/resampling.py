@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from cykooz_resizer import FilterType, ImageData, PixelType, ResizeAlg, ResizeOptions, Resizer
+from cykooz_resizer import FilterType, ResizeAlg, ResizeOptions, Resizer
 from PIL import Image
 
 from panelwright.formats.layout.material import Material
@@ -29,10 +29,9 @@ def _for_screen(size: Size) -> Size:
 
 def _resized(image: Image.Image, size: Size) -> Image.Image:
     """Lanczos, as Pillow's, but with vector instructions: at print sizes, resizing is most of an export."""
-    source = ImageData(*image.size, PixelType.U8x4, image.convert("RGB").tobytes("raw", "RGBX"))
-    target = ImageData(*size, PixelType.U8x4)
-    Resizer().resize(source, target, ResizeOptions(ResizeAlg.convolution(FilterType.lanczos3), use_alpha=False))
-    return Image.frombuffer("RGBX", size, target.get_buffer(), "raw", "RGBX", 0, 1)
+    target = Image.new("RGB", size, None)
+    Resizer().resize_pil(image, target, ResizeOptions(ResizeAlg.convolution(FilterType.lanczos3)))
+    return target
 
 
 def jpeg(image: Image.Image, fine: bool = True) -> bytes:
@@ -43,8 +42,8 @@ def jpeg(image: Image.Image, fine: bool = True) -> bytes:
 
 def jpegs(material: Material, wanted: Sequence[tuple[File, Size]]) -> Iterator[bytes]:
     def make(file: File, size: Size) -> bytes:
-        image = material.open(file)
-        return jpeg(image.convert("RGB") if size == image.size else _resized(image, size), size[0] < 2 * image.width)
+        image = material.open(file).convert("RGB")
+        return jpeg(image if size == image.size else _resized(image, size), size[0] < 2 * image.width)
 
     with ThreadPoolExecutor(4) as pool:
         yield from pool.map(lambda one: make(*one), wanted)

@@ -70,7 +70,7 @@ def read_plan(given: Source) -> Plan:
     for role in plan.main_characters:
         if any(role.name.casefold() == other.name.casefold() for other in cast.values()):
             raise Mistake(f'{path}: two characters are called "{role.name}". Give each a name of its own.')
-        character = Character(id=new_id(role.name, cast), **role.model_dump())
+        character = Character(id=new_id(role.name, cast), **{field: one_line(words) for field, words in role})
         cast[character.id] = character
     _check_names(path, source, plan, [Member(id=who.id, name=who.name, category=who.category) for who in cast.values()])
     panels = [

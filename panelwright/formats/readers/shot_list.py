@@ -1,6 +1,7 @@
 """Reads a shot list: a row for each panel, under headings in any of the usual words."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 
 from panelwright import limits
@@ -35,7 +36,8 @@ Row = dict[str, str]
 
 
 def _seconds(text: str, where: str) -> float | None:
-    said = re.fullmatch(r"(?i)(?:(?:0+:)?(\d{1,2}):)?(\d{0,3}[.,]?\d+) ?(?:s|secs?|seconds?)?\.?", text)
+    clock = r"(?i)(?:(?:0+:)?(\d{1,2}):)?(\d{0,3}[.,]?\d+(?:e[-+]\d\d)?) ?(?:s|secs?|seconds?)?\.?"
+    said = re.fullmatch(clock, unicodedata.normalize("NFKC", text))
     if said and 0 < (seconds := 60 * int(said[1] or 0) + float(said[2].replace(",", "."))) <= limits.SHOT_SECONDS:
         return seconds
     if key(text) in _NOBODY:
@@ -53,6 +55,7 @@ def _rows(source: Source, table: Table) -> Iterator[tuple[str, Row]]:
         if stray := next(filter(None, cells[width:]), None):
             raise Mistake(f'{where}: "{stray[:40]}" is under no heading. Add one, or put the cell before it in quotes.')
         for role, cell in zip(roles, cells, strict=False):
+            cell = cell.removesuffix(".0") if role in ("scene", "shot") else cell
             if role and cell:
                 row[role] = (
                     row[role] + (", " if role in ("camera", "characters") else "\n") if role in row else ""
@@ -120,6 +123,15 @@ def _panel(number: int, row: Row, setting: Row, where: str, lines: list[Speech])
     )
 
 
+def _title(table: Table) -> str:
+    """What stands alone above the header, unless it is some other fact, such as "Date: 1 May"."""
+    for _, cells in table.above:
+        label, colon, rest = ": ".join(cell.rstrip(":") for cell in cells if cell).lstrip("# ").partition(": ")
+        if key(label) in ("title", "project", "production") or not (colon or label.startswith("sep=")):
+            return rest or label
+    return ""
+
+
 def _read(source: Source, candidates: Iterable[Rows]) -> Plan:
     table = best_table(candidates, ROLES)
     roles = {ROLES.get(key(name)) for name in table.header} if table else set()
@@ -148,9 +160,8 @@ def _read(source: Source, candidates: Iterable[Rows]) -> Plan:
     for place, (panel, names) in enumerate(zip(panels, listings, strict=True)):
         if names and panel.script:
             panels[place] = panel.but(script=panel.script.but(cast=tuple(ids[name] for name in names if name in ids)))
-    titles = [cell for _, cells in table.above for cell in cells if cell and not cell.startswith("sep=")]
     return Plan(
-        titles[0].lstrip("# ") if titles else "",
+        _title(table),
         characters,
         tuple(panels),
         tuple(notes),

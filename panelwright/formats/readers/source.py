@@ -41,6 +41,9 @@ class Source:
             raise Mistake(f'{self.path} is not UTF-8 text. Save it as UTF-8; a spreadsheet calls that "CSV UTF-8".')
         if not text.strip():
             raise Mistake(f"{self.path} is empty. Check that it was saved.")
+        # A story copied from a chat with a language model comes in a fence.
+        if (lines := text.strip().split("\n"))[0].startswith("```") and lines[-1] == "```" and text.count("```") == 2:
+            text = "\n".join(["", *lines[1:-1], ""])
         return unicodedata.normalize("NFC", text)
 
 

@@ -59,6 +59,10 @@ class ServerChat:
             raise self._unreachable() from None
         except (openai.AuthenticationError, openai.PermissionDeniedError):
             raise self._failure("refused the key", f"Put its key in {key_variable(self._url)}") from None
+        except openai.RateLimitError:
+            raise self._failure(
+                "answered 429, too many requests", "Wait a while or check your quota, then resume"
+            ) from None
         except openai.APIStatusError as error:
             raise self._failure(f"answered {error.status_code}", f"Check that it serves {self._model}") from None
         except (openai.APIError, ValueError, AttributeError, LookupError, TypeError):
