@@ -1,5 +1,6 @@
 import secrets
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -7,9 +8,16 @@ from benchmarks.serving import Server
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory, tiny_profiles):
-    """New stories are drawn with tiny random models."""
-    with Server(tmp_path_factory.mktemp("served") / "library", "--profile", tiny_profiles["sd15"]) as running:
+def quick(tmp_path_factory, tiny_profiles):
+    """Tiny random models, and no repairs, since every panel of theirs would need one."""
+    path = tmp_path_factory.mktemp("quick") / "quick.toml"
+    path.write_text(Path(tiny_profiles["sd15"]).read_text().replace("rounds = 1", "rounds = 0"))
+    return str(path)
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, quick):
+    with Server(tmp_path_factory.mktemp("served") / "library", "--profile", quick) as running:
         yield running
     assert "Traceback" not in running.log.read_text()
 

@@ -6,8 +6,8 @@ from tests.conftest import PLAN
 def plan(pages):
     """One character in one place, which leaves little to learn."""
     story = [
-        {"Text": f"Page {number}.", "Image_Prompt": "Mina waving.", "Location_Description": "A sandy beach"}
-        for number in range(1, pages + 1)
+        {"Text": "Mina waved at the sea.", "Image_Prompt": "Mina waving.", "Location_Description": "A sandy beach"}
+        for _ in range(pages)
     ]
     return {"Main Characters": PLAN["Main Characters"][:1], "Story": story}
 
@@ -16,9 +16,12 @@ def shown(project, key="image"):
     return [panel[key] for panel in project["storyboard"]["panels"]]
 
 
-def wait_for(server, name, kind, **fields):
-    """The first event of that kind whose data has these fields."""
-    return next(e["data"] for e in server.events(name) if e["event"] == kind and fields.items() <= e["data"].items())
+def wait_for(server, name, agent):
+    """Returns once that agent has been given a turn."""
+    for event in server.events(name):
+        if event["event"] == "entry" and event["data"]["agent"] == agent:
+            return
+        assert event["event"] != "project" or event["data"]["in_queue"], event["data"]["failure"]
 
 
 def calls_made(server, name):

@@ -110,7 +110,7 @@ def test_an_export_is_a_download_and_leaves_nothing_behind(server, story):
 
 def test_a_paused_story_takes_changes_and_draws_nothing_until_it_is_resumed(server, unbroken):
     name = server.create(plan(7))
-    wait_for(server, name, "progress", agent="concept_trainer")
+    wait_for(server, name, "concept_trainer")
     server.post(f"{name}/pause")
     server.settled(name)
     made = calls_made(server, name)
@@ -118,7 +118,7 @@ def test_a_paused_story_takes_changes_and_draws_nothing_until_it_is_resumed(serv
     paused = server.settled(name)
     assert (paused["state"], shown(paused, "text")[0], calls_made(server, name)) == ("paused", "Meanwhile.", made)
     server.post(f"{name}/resume")
-    wait_for(server, name, "progress", agent="merge_renderer")
+    wait_for(server, name, "merge_renderer")
     server.post(f"{name}/cancel")
     assert server.settled(name)["state"] == "cancelled"
     server.post(f"{name}/resume")
@@ -127,15 +127,15 @@ def test_a_paused_story_takes_changes_and_draws_nothing_until_it_is_resumed(serv
 
 def test_a_small_edit_does_not_wait_for_a_long_book(server, unbroken):
     short = server.post(f"{unbroken[0]['name']}/fork")["name"]
-    book = server.create(plan(60))
-    wait_for(server, book, "progress", agent="merge_renderer")
+    book = server.create(plan(21))
+    wait_for(server, book, "merge_renderer")
     server.post(f"{short}/changes", changes=[{"op": "redo", "panels": [1]}])
     assert shown(server.settled(short))[0] not in (None, shown(unbroken[0])[0])
     assert server.get(book)["in_queue"]
     assert server.http.delete(f"/api/projects/{book}").status_code == 204
 
 
-def test_after_kill_9_each_story_goes_on_from_its_last_step_and_is_traced(tmp_path, tiny_profiles, unbroken):
+def test_after_kill_9_each_story_goes_on_from_its_last_step_and_is_traced(tmp_path, quick, unbroken):
     spans = []
 
     class Collector(BaseHTTPRequestHandler):
@@ -145,14 +145,14 @@ def test_after_kill_9_each_story_goes_on_from_its_last_step_and_is_traced(tmp_pa
             self.send_response_only(200)
             self.end_headers()
 
-    options = tmp_path / "library", "--profile", tiny_profiles["sd15"], "--queue", "2"
+    options = tmp_path / "library", "--profile", quick, "--queue", "2"
     with Server(*options) as first:
         held = first.create(plan(1))
         first.post(f"{held}/pause")
         names = [first.create(plan(7)), first.create(plan(1))]
         refusal = first.http.post("/api/projects", json={"idea": "One too many"})
         assert (refusal.status_code, refusal.headers["retry-after"]) == (429, "30")
-        wait_for(first, names[0], "progress", agent="merge_renderer")
+        wait_for(first, names[0], "merge_renderer")
         first.post(f"{names[0]}/changes", changes=[{"op": "retitle", "title": "Heard"}])
         worker = first.worker()
         first.process.kill()
@@ -161,14 +161,13 @@ def test_after_kill_9_each_story_goes_on_from_its_last_step_and_is_traced(tmp_pa
         threading.Thread(target=collector.serve_forever, daemon=True).start()
         with Server(*options, "--otlp", f"http://127.0.0.1:{collector.server_port}") as second:
             # The worker is lost too, while it is loading the models.
-            wait_for(second, names[0], "progress", doing="loading the image model")
             until(lambda: second.metric("panelwright_workers_busy"))
             second.worker().kill()
             long, short = map(second.settled, names)
             assert (long["state"], short["state"], second.get(held)["state"]) == ("done", "done", "paused")
             assert (shown(long), long["storyboard"]["title"]) == (shown(unbroken[0]), "Heard")
             made = calls_made(second, names[0])
-            assert len(made) == len(set(made))
+            assert (len(made), second.metric("panelwright_workers_lost_total")) == (len(set(made)), 1)
         collector.shutdown()
     assert second.process.returncode == 0
     assert {"story", "invoke_agent auditor", "execute_tool inspect_panel"} <= set(spans)

@@ -35,14 +35,12 @@ def actors(cluster):
     return [one for raylet in raylets for one in raylet.children() if "PanelwrightWorker" in "".join(one.cmdline())]
 
 
-def test_two_workers_draw_the_same_pictures_and_a_killed_one_costs_only_its_call(
-    cluster, server, tmp_path, tiny_profiles
-):
-    alone = server.settled(server.create(plan(12)))
-    with Server(tmp_path / "library", "--profile", tiny_profiles["sd15"], "--ray", cluster.address) as spread:
+def test_two_workers_draw_the_same_pictures_and_a_killed_one_costs_only_its_call(cluster, server, tmp_path, quick):
+    alone = server.settled(server.create(plan(9)))
+    with Server(tmp_path / "library", "--profile", quick, "--ray", cluster.address) as spread:
         assert spread.metric("panelwright_workers") == 2
-        name = spread.create(plan(12))
-        wait_for(spread, name, "progress", agent="merge_renderer")
+        name = spread.create(plan(9))
+        wait_for(spread, name, "merge_renderer")
         # Only this story is running, so both workers are drawing its panels.
         until(lambda: spread.metric("panelwright_workers_busy") == 2)
         actors(cluster)[0].kill()

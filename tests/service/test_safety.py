@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from benchmarks.serving import Server
+from panelwright import Project
 from panelwright.cli import main
 from panelwright.service import limits
 from tests.service.stories import plan, shown
@@ -115,7 +116,7 @@ def test_what_is_too_large_is_refused(server, story):
     assert sorted(server.library.iterdir()) == before
 
 
-def test_the_token_is_required_and_neither_it_nor_a_key_is_written_anywhere(tmp_path, tiny_profiles):
+def test_the_token_is_required_and_neither_it_nor_a_key_is_written_anywhere(tmp_path, quick, project):
     heard = []
 
     class Tattler(BaseHTTPRequestHandler):
@@ -130,7 +131,7 @@ def test_the_token_is_required_and_neither_it_nor_a_key_is_written_anywhere(tmp_
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Tattler) as tattler:
         threading.Thread(target=tattler.serve_forever, daemon=True).start()
-        options = "--profile", tiny_profiles["sd15"], "--allow-host", "stories.example", "--llm", "any", "--llm-url"
+        options = "--profile", quick, "--allow-host", "stories.example", "--llm", "any", "--llm-url"
         secrets = {"PANELWRIGHT_TOKEN": TOKEN, "PANELWRIGHT_KEY_127_0_0_1": KEY}
         with Server(
             tmp_path / "library", *options, f"http://127.0.0.1:{tattler.server_port}", environment=secrets
@@ -143,6 +144,12 @@ def test_the_token_is_required_and_neither_it_nor_a_key_is_written_anywhere(tmp_
             assert "HttpOnly" in cookie
             assert "SameSite=strict" in cookie
             name = own.post("", idea="A fox", panels=1)["name"]
+            own.post(f"{name}/pause")
+            # A finished story needs no image model before its Planner asks the server.
+            brief = project.story.brief.but(setup=Project(own.library / name).story.brief.setup)
+            project.store.commit(project.story.but(brief=brief), project.transcript()[0])
+            name = project.folder.rename(own.library / "finished").name
+            own.post(f"{name}/changes", changes=[{"op": "rewrite", "feedback": "Make it sadder"}])
             failed = own.settled(name)
             assert "refused the key" in failed["failure"]
             said = json.dumps([cookie, failed, own.get(f"{name}/transcript"), own.http.get("/metrics").text])

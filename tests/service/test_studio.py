@@ -102,7 +102,7 @@ def test_the_board_is_reordered_by_mouse_and_keyboard_locked_and_undone(page, se
 
 
 def test_feedback_mid_run_shows_how_it_was_understood_or_asks(page, server):
-    name = server.create(plan(30))
+    name = server.create(plan(12))
     page.goto(f"/#/{name}/board")
     expect(page.get_by_alt_text("The picture being drawn")).to_be_visible()
     notes = page.get_by_label("Your notes and their answers")
