@@ -146,15 +146,12 @@ def listing(server: Server) -> None:
 def memory(server: Server) -> None:
     for number in range(1, STORIES + 1):
         name = server.create(plan(1), seed=number)
-        assert (
-            next(e for e in server.events(name) if e["data"].get("state") in ("done", "failed"))["data"]["failure"]
-            is None
-        )
+        end = next(event["data"] for event in server.events(name) if event["data"].get("in_queue") is False)
+        assert end["state"] == "done", end["failure"]
         if number in (1, 5) or not number % 10:
             api, worker = (one.memory_info().rss / 1e6 for one in (server.process, server.worker()))
-            print(
-                f"after {number} stories: API {api:.0f} MB in {server.process.num_threads()} threads, worker {worker:.0f} MB"
-            )
+            threads = server.process.num_threads()
+            print(f"after {number} stories: API {api:.0f} MB in {threads} threads, worker {worker:.0f} MB")
 
 
 @contextmanager

@@ -21,7 +21,7 @@ READERS = 32
 class Service:
     def __init__(self, settings: Settings, library: Library, workers: list[Worker], profile: str) -> None:
         self.settings, self.library, self.profile = settings, library, profile
-        self.pool, self.metrics = Pool(workers), Metrics()
+        self.pool, self.metrics = Pool(workers, lambda worker: worker.is_ready()), Metrics()
         self.scheduler = Scheduler(library, self.pool, self.metrics, settings.queue)
         self.uploads = Uploads(library.private / "uploads")
         self.exporting = threading.BoundedSemaphore(limits.EXPORTS)

@@ -7,6 +7,7 @@ import re
 import socket
 from urllib.parse import urlsplit
 
+from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -52,6 +53,8 @@ class Guard:
         async def hardened(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message.get("headers", ()), *HEADERS]
+                # Or a browser might keep one release's scripts for the next.
+                MutableHeaders(scope=message).setdefault("cache-control", "no-cache")
             await send(message)
 
         refusal = self._refusal(HTTPConnection(scope)) if scope["type"] == "http" else None

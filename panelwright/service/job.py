@@ -10,7 +10,7 @@ from panelwright.errors import Cancelled, RunFailed
 from panelwright.progress import Progress
 from panelwright.service.metrics import Metrics
 from panelwright.service.workers.pool import Pool
-from panelwright.service.workers.station import Worker, WorkerLost
+from panelwright.service.workers.station import Worker, WorkerGone, WorkerLost
 from panelwright.tools.calls import Call, Check, Done
 
 TRIES = 3
@@ -57,12 +57,14 @@ class Job:
                 raise Cancelled("Paused.")
 
         show = self._show if self._watchers[self.name] and not call.ahead else None
-        for _ in range(TRIES):
+        tries = 0
+        while tries < TRIES:
             try:
                 with self._pool.lend(self.share, begin, ahead=call.ahead) as worker:
                     done = worker.perform(call.packed(), carry_on, show)
             except WorkerLost as lost:
                 carry_on()
+                tries += not isinstance(lost, WorkerGone)
                 logging.getLogger(__name__).warning("Lost a worker while %s (%s)", call.tool.purpose, lost)
                 self._metrics.workers_lost.inc()
             else:

@@ -8,6 +8,7 @@ from panelwright.agents.turns import agenda
 from panelwright.memory.store import DATABASE, Store
 from panelwright.memory.view import storyboard
 from panelwright.service import history
+from panelwright.service.errors import NotFound
 from panelwright.service.job import Job
 from panelwright.service.library import Library
 from panelwright.service.views import Line, Pending, ProjectView
@@ -37,12 +38,12 @@ class Reader:
 
     async def snapshot(self) -> Snapshot:
         """Reflects every write that had ended when it was asked for."""
-        stamp = self._database.stat().st_mtime_ns
+        stamp = self._changed()
         if self._snapshot is None or stamp != self._stamp:
             asked = time.monotonic()
             async with self._lock:
                 if self._snapshot is None or self._began < asked:
-                    self._began, stamp = time.monotonic(), self._database.stat().st_mtime_ns
+                    self._began, stamp = time.monotonic(), self._changed()
                     settled = abs(time.time() - stamp / 1e9) > SETTLED
                     self._snapshot = await asyncio.to_thread(self._read)
                     self._stamp = stamp if settled else None
@@ -55,6 +56,12 @@ class Reader:
             queued = {"state": job.state, "in_queue": True, "failure": None} if job else {}
             self._json = key, snapshot.view.but(**queued).model_dump_json().encode()
         return self._json[1]
+
+    def _changed(self) -> int:
+        try:
+            return self._database.stat().st_mtime_ns
+        except FileNotFoundError:
+            raise NotFound("There is no such project.") from None
 
     def _read(self) -> Snapshot:
         # In this order, feedback is never missing from the inbox while the story still lacks it.

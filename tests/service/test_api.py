@@ -147,7 +147,7 @@ def test_after_kill_9_each_story_goes_on_from_its_last_step_and_is_traced(tmp_pa
 
     options = tmp_path / "library", "--profile", quick, "--queue", "2"
     with Server(*options) as first:
-        held = first.create(plan(1))
+        held = first.post("", idea="A story with no words yet")["name"]
         first.post(f"{held}/pause")
         names = [first.create(plan(7)), first.create(plan(1))]
         refusal = first.http.post("/api/projects", json={"idea": "One too many"})

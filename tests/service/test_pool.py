@@ -10,9 +10,9 @@ from panelwright.service.workers.pool import Pool
 
 
 class Stage:
-    def __init__(self, workers=1):
+    def __init__(self):
         self.time, self.order, self.threads = 0, [], []
-        self.pool = Pool(range(workers), lambda: self.time)
+        self.pool = Pool(["worker"], bool, lambda: self.time)
 
     def story(self, letter, calls, arrivals=None):
         """Makes calls of ten seconds. `arrivals` maps a call to the story that arrives during it."""
@@ -58,7 +58,7 @@ def test_a_story_that_is_stopped_in_the_line_leaves_it():
         if second.waiting and pool.busy:
             raise Cancelled("Stopped.")
 
-    pool = Pool(["worker"])
+    pool = Pool(["worker"], bool)
     first, second = pool.share(), pool.share()
     with pool.lend(first, lambda: None), pytest.raises(Cancelled), pool.lend(second, stopped):
         pass

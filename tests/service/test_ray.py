@@ -30,9 +30,9 @@ def cluster():
             started.shutdown()
 
 
-def actors(cluster):
-    raylets = [psutil.Process(node.all_processes["raylet"][0].process.pid) for node in cluster.worker_nodes]
-    return [one for raylet in raylets for one in raylet.children() if "PanelwrightWorker" in "".join(one.cmdline())]
+def actors(node):
+    raylet = psutil.Process(node.all_processes["raylet"][0].process.pid)
+    return [one for one in raylet.children() if "PanelwrightWorker" in one.name() + "".join(one.cmdline())]
 
 
 def test_two_workers_draw_the_same_pictures_and_a_killed_one_costs_only_its_call(cluster, server, tmp_path, quick):
@@ -43,11 +43,15 @@ def test_two_workers_draw_the_same_pictures_and_a_killed_one_costs_only_its_call
         wait_for(spread, name, "merge_renderer")
         # Only this story is running, so both workers are drawing its panels.
         until(lambda: spread.metric("panelwright_workers_busy") == 2)
-        actors(cluster)[0].kill()
+        # With its node gone, the worker has nowhere to start again, and the other must finish alone.
+        doomed, spared = cluster.worker_nodes
+        [victim] = actors(doomed)
+        victim.kill()
+        cluster.remove_node(doomed, allow_graceful=False)
         together = spread.settled(name)
         assert (together["state"], shown(together)) == ("done", shown(alone))
         assert calls_made(spread, name) == calls_made(server, alone["name"])
-        assert spread.metric("panelwright_workers_lost_total") == 1
+        assert spread.metric("panelwright_workers_lost_total") >= 1
         drawn = 'panelwright_tool_seconds_count{tool="merge_panels"}'
         assert spread.metric(drawn) == sum(tool == "merge_panels" for tool, _ in calls_made(spread, name))
-    assert until(lambda: not actors(cluster))
+    assert until(lambda: not actors(spared))

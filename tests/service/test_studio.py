@@ -10,7 +10,7 @@ from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
-from benchmarks.serving import PATIENCE
+from benchmarks.serving import PATIENCE, Server
 from panelwright import Project
 from tests.looking import red_to_green, traits
 from tests.service.stories import plan, shown
@@ -21,7 +21,8 @@ expect.set_options(timeout=PATIENCE * 1000 / 5)
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(finished):
+    """Playwright keeps an event loop running, beside which no story can be made."""
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     assert chromium, "These tests need Chromium on the PATH: apt-get install chromium"
     with sync_playwright() as playwright:
@@ -203,6 +204,21 @@ def test_mistakes_are_explained(page):
     page.get_by_label("Script or story").set_input_files(broken)
     press(page, "Make the storyboard")
     expect(page.get_by_role("alert")).to_contain_text("plan.json")
+
+
+def test_a_private_studio_asks_for_its_token(browser, tmp_path, finished):
+    shutil.copytree(finished.folder, tmp_path / "library" / "story")
+    token = {"PANELWRIGHT_TOKEN": "a-token-for-this-test"}
+    with Server(tmp_path / "library", "--profile", "pocket", environment=token) as own, browser.new_page() as page:
+        page.goto(f"{own.url}/#/story/board")
+        page.get_by_label("Its token").fill("a guess")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("alert")).to_contain_text("not this server's token")
+        page.get_by_label("Its token").fill(*token.values())
+        page.keyboard.press("Enter")
+        expect(page.locator(".panel img").first).to_have_js_property("naturalWidth", 256)
+        own.process.terminate()
+        expect(page.get_by_role("alert")).to_contain_text("The connection is lost")
 
 
 def test_the_api_page_needs_no_other_host(page):

@@ -71,7 +71,7 @@ async def stream_events(
     `progress`: the tool call in hand. `preview`: its picture so far. `gone`: the project has been deleted.
     """
     after, project, progress, preview = max(after, last_event_id), None, None, None
-    with suppress(PanelwrightError, FileNotFoundError):
+    with suppress(PanelwrightError):
         while not service.closing:
             job = service.scheduler.jobs.get(name)
             snapshot = await reader.snapshot()

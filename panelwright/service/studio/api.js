@@ -55,33 +55,41 @@ export const change = (one) => ask("changes", async () => ({ changes: [one insta
 
 /** Keeps the state in step with a project, and returns how to stop. */
 export function follow(name) {
-  let events, retry, stopped;
-  const later = () => {
+  let events, retry;
+  let turn = 0;
+  function hangUp() {
+    events?.close();
+    clearTimeout(retry);
+    return ++turn;
+  }
+  function later() {
+    hangUp();
     set({ offline: true });
     retry = setTimeout(listen, 1500);
-  };
+  }
   async function listen() {
+    const mine = hangUp();
+    // A browser allows a server only six connections, so a tab that nobody sees gives its own up.
+    if (document.hidden) return;
     // EventSource cannot tell a refusal from a break, so an ordinary request goes first.
     const response = await fetch(projectUrl(name)).catch(() => null);
-    if (stopped) return;
-    if (!response || [429, 502, 503].includes(response.status)) return later();
+    if (mine !== turn) return;
+    if (!response || response.status > 500) return later();
     if (response.status === 401) return set({ locked: true });
     if (!response.ok) return set({ trouble: (await response.json()).detail });
     events = new EventSource(`${projectUrl(name)}/events?after=${state.entries.at(-1)?.id ?? 0}`);
     const on = (kind, take) => events.addEventListener(kind, ({ data }) => set(take(JSON.parse(data))));
+    const idle = { progress: null, preview: null };
     on("entry", (entry) => void state.entries.push(entry));
-    on("project", (project) => ({ project, offline: false, ...(!project.in_queue && { progress: null, preview: null }) }));
+    on("project", (project) => ({ project, offline: false, ...(!project.in_queue && idle) }));
     on("progress", (progress) => ({ progress, preview: null }));
     on("preview", ({ picture }) => ({ preview: picture }));
-    events.onerror = () => {
-      events.close();
-      later();
-    };
+    events.onerror = later;
   }
   listen();
+  document.addEventListener("visibilitychange", listen);
   return () => {
-    stopped = true;
-    events?.close();
-    clearTimeout(retry);
+    hangUp();
+    document.removeEventListener("visibilitychange", listen);
   };
 }

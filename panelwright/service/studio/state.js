@@ -1,4 +1,4 @@
-// All that the page shows. Change it with `set`, and the page follows.
+// All that the page shows. Change it with `set`, and the page follows at the next frame.
 
 export const state = {
   route: {},
@@ -26,7 +26,7 @@ export function set(changes = {}) {
   Object.assign(state, changes);
   if (due) return;
   due = true;
-  queueMicrotask(() => {
+  requestAnimationFrame(() => {
     due = false;
     draw();
   });

@@ -57,6 +57,9 @@ class Child:
         self._process.start()
         theirs.close()
 
+    def is_ready(self) -> bool:
+        return True
+
     def suited_profile(self) -> str:
         return str(self._ask("profile", lambda: None, None))
 

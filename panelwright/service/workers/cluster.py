@@ -9,7 +9,7 @@ import ray
 from ray.exceptions import RayError
 
 from panelwright.errors import Cancelled, Mistake, PanelwrightError, RunFailed
-from panelwright.service.workers.station import Show, Station, WorkerLost
+from panelwright.service.workers.station import Show, Station, WorkerGone, WorkerLost
 from panelwright.tools.calls import Call, Check, Done
 from panelwright.tools.catalogue import LOAD_PAINTER
 from panelwright.tools.requests import Nothing
@@ -68,11 +68,17 @@ class Actor:
 
     def _start(self) -> None:
         self._actor = self._kind.remote(version("panelwright"))
+        self._greeting, self._has_worked = self._actor.poll.remote(-1), False
+
+    def is_ready(self) -> bool:
+        return self._has_worked or bool(ray.wait([self._greeting], timeout=0)[0])
 
     def suited_profile(self) -> str:
         return str(self._wait(self._actor.suited_profile.remote(), lambda: None, None))
 
     def perform(self, call: Call, check: Check, show: Show | None) -> Done:
+        if self._has_worked:
+            self._wait(self._actor.poll.remote(-1), check, None, WorkerGone)
         self._calls += 1
         done = self._wait(self._actor.perform.remote(self._calls, call, show is not None), check, show)
         if isinstance(done, PanelwrightError):
@@ -83,8 +89,8 @@ class Actor:
     def close(self) -> None:
         ray.kill(self._actor)
 
-    def _wait(self, answer: Any, check: Check, show: Show | None) -> object:
-        """Never blocks on the actor, which may be waiting for a node to run on."""
+    def _wait(self, answer: Any, check: Check, show: Show | None, loss: type[WorkerLost] = WorkerLost) -> object:
+        """Never blocks on the actor, so that a run can be stopped even if its node has fallen silent."""
         polled = None
         try:
             while not ray.wait([answer], timeout=POLL_SECONDS)[0]:
@@ -94,14 +100,15 @@ class Actor:
                     if preview and show:
                         show(preview)
                 polled = polled or (show and self._actor.poll.remote(-1))
-            return ray.get(answer)
+            found, self._has_worked = ray.get(answer), True
+            return found
         except Cancelled:
             self._actor.poll.remote(self._calls)
             raise
         except RayError as error:
             self.close()
             self._start()
-            raise WorkerLost(type(error).__name__) from None
+            raise loss(type(error).__name__) from None
 
 
 def join(address: str, count: int | None) -> list[Actor]:

@@ -39,8 +39,10 @@ class _Ticket:
 
 
 class Pool(Generic[Worker]):
-    def __init__(self, workers: Sequence[Worker], now: Callable[[], float] = time.monotonic) -> None:
-        self.workers, self._now = workers, now
+    def __init__(
+        self, workers: Sequence[Worker], is_ready: Callable[[Worker], bool], now: Callable[[], float] = time.monotonic
+    ) -> None:
+        self.workers, self._is_ready, self._now = workers, is_ready, now
         self._free = list(workers)
         self._kept: dict[Share, Worker] = {}
         """A story keeps its worker between calls, or it would lose its place while it stores each result."""
@@ -79,7 +81,7 @@ class Pool(Generic[Worker]):
             share.waiting += 1
             try:
                 check()
-                while not (self._free and ticket is min(self._line, key=lambda one: one.rank)):
+                while (place := self._place_for(ticket)) is None:
                     ticket.incumbent = False
                     self._changed.wait(0.2)
                     check()
@@ -88,7 +90,13 @@ class Pool(Generic[Worker]):
                 share.waiting -= 1
                 self._changed.notify_all()
             share.running, share.served = share.running + 1, True
-            return self._free.pop()
+            return self._free.pop(place)
+
+    def _place_for(self, ticket: _Ticket) -> int | None:
+        """If its turn has come, the worker that was last used, whose models are the likeliest to be loaded."""
+        if not self._free or ticket is not min(self._line, key=lambda one: one.rank):
+            return None
+        return next((place for place in reversed(range(len(self._free))) if self._is_ready(self._free[place])), None)
 
     def _give_back(self, share: Share, worker: Worker, seconds: float, ahead: bool) -> None:
         with self._changed:

@@ -23,8 +23,15 @@ class WorkerLost(Exception):
     """The worker died during a call. Another takes its place."""
 
 
+class WorkerGone(WorkerLost):
+    """It had died before the call, which is therefore not to blame."""
+
+
 class Worker(Protocol):
     """The service's end. One thread uses it at a time."""
+
+    def is_ready(self) -> bool:
+        """False while it waits for a machine to run on."""
 
     def suited_profile(self) -> str: ...
 
