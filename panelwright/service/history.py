@@ -2,10 +2,14 @@
 
 import json
 from collections.abc import Iterator
+from itertools import islice
+from typing import Any
 
 from panelwright.memory.graph import sheets_of
 from panelwright.memory.records import Origin
 from panelwright.memory.store import Store
+from panelwright.memory.versions import versions
+from panelwright.memory.view import storyboard
 from panelwright.service import limits
 from panelwright.service.errors import NotFound
 from panelwright.service.library import plain
@@ -37,6 +41,18 @@ def about(store: Store, panel: str) -> Iterator[Line]:
         changed = line.kind == "decision" and panel in (line.result or {}).get("panels", ())
         if changed or (assigned and line.agent != "user"):
             yield line
+
+
+def transcript(store: Store, after: int, limit: int, agent: str | None, panel: str | None) -> list[Line]:
+    found = about(store, panel) if panel else every_line(store, after)
+    return list(islice((line for line in found if line.id > after and agent in (None, line.agent)), limit))
+
+
+def version(store: Store, number: int) -> dict[str, Any]:
+    for one in versions(store):
+        if one.number == number:
+            return storyboard(store.revision(one.revision), store.status)
+    raise NotFound("There is no such version.")
 
 
 def failure(store: Store) -> str | None:

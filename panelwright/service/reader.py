@@ -2,7 +2,10 @@
 
 import asyncio
 import time
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+
+from pydantic_core import to_json
 
 from panelwright.agents.turns import agenda
 from panelwright.memory.store import DATABASE, Store
@@ -16,6 +19,7 @@ from panelwright.service.views import Line, Pending, ProjectView
 SETTLED = 0.02
 """A file's clock ticks coarsely, so a second write within this many seconds might leave its time unchanged."""
 RECENT = 64
+ANSWERS = 8
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,7 @@ class Snapshot:
     view: ProjectView
     recent: list[Line]
     """The end of the transcript, which is all that a stream that keeps up needs."""
+    answers: dict[Hashable, "asyncio.Future[bytes]"] = field(default_factory=dict)
 
 
 class Reader:
@@ -48,6 +53,19 @@ class Reader:
                     self._snapshot = await asyncio.to_thread(self._read)
                     self._stamp = stamp if settled else None
         return self._snapshot
+
+    async def answer(self, work: Callable[..., object], *arguments: Hashable) -> bytes:
+        """`work(store, *arguments)` as JSON. It is done once, however many ask, until the project changes."""
+        answers, key = (await self.snapshot()).answers, (work, arguments)
+        if key not in answers:
+            if len(answers) >= ANSWERS:
+                del answers[next(iter(answers))]
+            answers[key] = asyncio.create_task(asyncio.to_thread(lambda: to_json(work(self.store, *arguments))))
+        try:
+            return await asyncio.shield(answers[key])
+        except Exception:
+            answers.pop(key, None)
+            raise
 
     def json(self, snapshot: Snapshot, job: Job | None) -> bytes:
         """The same object for as long as nothing has changed. The queue knows the state better than the store does."""

@@ -79,14 +79,15 @@ async def read_project(service: TheService, name: str) -> Response:
 
 
 @router.get("/projects")
-def list_projects(
+async def list_projects(
     service: TheService,
     offset: Annotated[int, Query(ge=0, le=LARGEST)] = 0,
     limit: Annotated[int, Query(ge=1, le=limits.PAGE)] = limits.PAGE,
     deleted: bool = False,
 ) -> Listing:
     """The most recently changed first. Projects that the command line made in the library are among them."""
-    found, jobs = service.library.projects(deleted=deleted), dict(service.scheduler.jobs)
+    jobs = dict(service.scheduler.jobs)
+    found = await asyncio.to_thread(service.library.projects, deleted=deleted)
     page = [one.but(state=jobs[one.name].state) if one.name in jobs else one for one in found[offset : offset + limit]]
     return Listing(total=len(found), projects=page)
 

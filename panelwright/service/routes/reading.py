@@ -1,14 +1,12 @@
 """A project's pictures and its past."""
 
 import asyncio
-from itertools import islice
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query, Response
 
 from panelwright.errors import RunFailed
 from panelwright.memory.versions import Version, versions
-from panelwright.memory.view import storyboard
 from panelwright.service import history, limits
 from panelwright.service.errors import NotFound
 from panelwright.service.routes.given import LARGEST, TheReader
@@ -27,40 +25,40 @@ async def read_picture(reader: TheReader, picture: Annotated[str, Path(pattern=r
     return Response(data, media_type="image/png", headers={"Cache-Control": "private, max-age=31536000, immutable"})
 
 
-@router.get("/transcript")
-def read_transcript(
+def _json(answer: bytes) -> Response:
+    return Response(answer, media_type="application/json")
+
+
+@router.get("/transcript", response_model=list[Line])
+async def read_transcript(
     reader: TheReader,
     after: Annotated[int, Query(ge=0, le=LARGEST)] = 0,
     limit: Annotated[int, Query(ge=1, le=limits.PAGE)] = limits.PAGE,
     agent: str | None = None,
     panel: Annotated[str | None, Query(description="A panel's id")] = None,
-) -> list[Line]:
+) -> Response:
     """Assignments, tool calls with their inputs and results, decisions and feedback, oldest first."""
-    found = history.about(reader.store, panel) if panel else history.every_line(reader.store, after)
-    return list(islice((line for line in found if line.id > after and agent in (None, line.agent)), limit))
+    return _json(await reader.answer(history.transcript, after, limit, agent, panel))
 
 
-@router.get("/audit")
-def read_audit(reader: TheReader) -> Report:
-    """The open findings, and both indices after each audit."""
-    return history.report(reader.store)
+@router.get("/audit", response_model=Report)
+async def read_audit(reader: TheReader) -> Response:
+    """The open findings, and both indices after each audit and each round of repairs."""
+    return _json(await reader.answer(history.report))
 
 
-@router.get("/panels/{panel}/why")
-def explain_panel(reader: TheReader, panel: str) -> Why:
+@router.get("/panels/{panel}/why", response_model=Why)
+async def explain_panel(reader: TheReader, panel: str) -> Response:
     """Why a panel looks as it does."""
-    return history.why(reader.store, panel)
+    return _json(await reader.answer(history.why, panel))
 
 
-@router.get("/versions")
-def list_versions(reader: TheReader) -> list[Version]:
-    return versions(reader.store)
+@router.get("/versions", response_model=list[Version])
+async def list_versions(reader: TheReader) -> Response:
+    return _json(await reader.answer(versions))
 
 
-@router.get("/versions/{number}")
-def read_version(reader: TheReader, number: int) -> dict[str, Any]:
+@router.get("/versions/{number}", response_model=dict[str, Any])
+async def read_version(reader: TheReader, number: int) -> Response:
     """The storyboard as it stood then. Its `status` is the project's present one."""
-    for version in versions(reader.store):
-        if version.number == number:
-            return storyboard(reader.store.revision(version.revision), reader.store.status)
-    raise NotFound("There is no such version.")
+    return _json(await reader.answer(history.version, number))
