@@ -16,11 +16,11 @@ from PIL import Image, ImageDraw, ImageOps
 
 from panelwright.configs.profile import read_setup
 from panelwright.formats.pictures import list_pictures, read_picture
+from panelwright.tools.audit.inspect import inspect_panel
 from panelwright.tools.bench import Bench
 from panelwright.tools.briefs import Target
 from panelwright.tools.models import Models
 from panelwright.tools.requests import Inspection, Shown, Survey, Surveyed
-from panelwright.tools.vision.inspect import inspect_panel
 from panelwright.tools.vision.locate import match
 from panelwright.tools.vision.masks import bounds
 from panelwright.tools.vision.survey import survey_pictures

@@ -61,6 +61,10 @@ class Box(Value):
         height = max(0, min(self.bottom, other.bottom) - max(self.top, other.top))
         return width * height / (self.area + other.area - width * height)
 
+    def joined(self, other: "Box") -> "Box":
+        left, top = min(self.left, other.left), min(self.top, other.top)
+        return Box(left=left, top=top, right=max(self.right, other.right), bottom=max(self.bottom, other.bottom))
+
     def pixels(self, size: tuple[int, int]) -> tuple[int, int, int, int]:
         width, height = size
         return (
@@ -71,6 +75,7 @@ class Box(Value):
         )
 
 
+WHOLE = Box(left=0, top=0, right=1, bottom=1)
 Shot = Literal["wide", "medium", "close-up"]
 Angle = Literal["eye level", "high angle", "low angle"]
 Light = Literal["day", "sunset", "night", "rain"]
@@ -141,7 +146,7 @@ class Fault(Value):
     """A verified finding. `subject` is None where the fault is nobody's in particular."""
 
     subject: str | None
-    kind: Literal["missing", "extra", "identity", "gained", "lost", "scene"]
+    kind: Literal["missing", "extra", "identity", "gained", "lost", "scene", "prop", "action"]
     problem: str
     trait: str = ""
     """What differs, such as "dress". Empty where it is the whole figure, or has no name."""

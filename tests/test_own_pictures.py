@@ -11,12 +11,12 @@ from PIL import Image, ImageCms, ImageDraw, ImageFilter
 from panelwright.configs.profile import read_setup
 from panelwright.errors import Mistake
 from panelwright.formats.pictures import list_pictures, read_map, read_picture
+from panelwright.tools.audit.inspect import inspect_panel
 from panelwright.tools.bench import Bench, png
 from panelwright.tools.briefs import Target
 from panelwright.tools.models import Models
 from panelwright.tools.requests import Inspection, Shown, Survey
 from panelwright.tools.vision.finder import finder, main_subject
-from panelwright.tools.vision.inspect import inspect_panel
 from panelwright.tools.vision.locate import match
 from panelwright.tools.vision.masks import bounds
 from panelwright.tools.vision.survey import survey_pictures

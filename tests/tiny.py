@@ -191,6 +191,8 @@ content_steps = 1
 model = '{folder / "ip-adapter"}'
 [merge]
 branch_takes = 1
+[audit]
+asks = "nothing"
 [loop]
 rounds = 1
 """)

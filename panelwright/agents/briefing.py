@@ -26,6 +26,7 @@ class Briefing:
             holding_label=held.words.label if held else None,
             box=appearance.box,
             foreign=panel.own,
+            excused=appearance.excused,
         )
 
     def cast(self, panel: Panel) -> tuple[Target, ...]:
@@ -110,12 +111,19 @@ class Briefing:
             seed=self._seed(panel, "repaint"),
         )
 
+    def _held_to(self, panel: Panel, appearance: Appearance) -> Target:
+        sheet, held = self._story.sheets[appearance.sheet], self._story.sheets.get(appearance.holding or "")
+        target = self._target(panel, appearance, sheet.id)
+        return target.but(look=sheet.look, action=appearance.action, holding=held and held.picture)
+
     def inspection(self, panel: Panel) -> Inspection:
         return Inspection(
             picture=panel.image or "",
-            cast=tuple(self._target(panel, a, a.sheet) for a in panel.appearances),
+            cast=tuple(self._held_to(panel, appearance) for appearance in panel.appearances),
             plate=self._story.plate(panel).picture or "",
+            page=panel.picture,
             relit=self.prompts.relit(panel),
+            dim=panel.light != "day",
             cropped=panel.shot == "close-up",
         )
 

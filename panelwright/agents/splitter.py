@@ -14,7 +14,7 @@ from panelwright.tools.language.mentions import Member
 from panelwright.tools.language.reading import Deed, PlacePage, ReadPage
 from panelwright.tools.language.wording import Poses, WordCharacter, WordPage, WordPlace, WordProp, WordStyle
 from panelwright.tools.language.words import first, lookup
-from panelwright.values import Light, Look
+from panelwright.values import Light, Look, Part
 
 
 def members(story: Story) -> tuple[Member, ...]:
@@ -26,6 +26,11 @@ def _first_sheet(story: Story, sheet: Sheet, *names: str) -> Sheet:
     references = story.brief.references
     named = next(filter(None, (first(name, references) for name in names)), "")
     return sheet.but(supplied=story.to_survey).given(references.get(named))
+
+
+def _excused(story: Story, deed: Deed) -> tuple[Part, ...]:
+    earlier = [part for panel in story.panels if (a := panel.appearance(deed.who)) for part in a.excused]
+    return tuple(dict.fromkeys([*earlier, *(trait.part for trait in (deed.takes_off, deed.puts_on) if trait)]))
 
 
 class Splitter(Agent):
@@ -182,11 +187,8 @@ class Splitter(Agent):
         for deed, pose in zip(deeds, worded.poses, strict=True):
             story, sheet = await self._costume(story, deed, story.sheets[worn[deed.who]])
             story, held = await self._prop(story, pose.holding, worded) if pose.holding else (story, None)
-            cast.append(
-                Appearance(
-                    subject=deed.who, sheet=sheet, action=deed.action, pose=pose.words, mood=deed.mood, holding=held
-                )
-            )
+            acting = Appearance(subject=deed.who, sheet=sheet, action=deed.action, pose=pose.words, mood=deed.mood)
+            cast.append(acting.but(holding=held, excused=_excused(story, deed) if story.to_survey else ()))
         # Characters keep their sides from panel to panel, as they do on film.
         cast.sort(key=lambda appearance: [who.id for who in story.characters].index(appearance.subject))
         if worded.standing_prop:

@@ -125,6 +125,8 @@ class Grid(Value):
 
 
 class Audit(Value):
+    asks: Literal["nothing", "questions", "comparison"]
+    frontal: bool
     colour_tolerance: float = Field(gt=0)
     smallest_fault: float = Field(gt=0, le=1)
     least_likeness: float

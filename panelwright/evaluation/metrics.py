@@ -14,9 +14,9 @@ from panelwright.configs.profile import Profile
 from panelwright.evaluation.material import SIDE, Cutout, Material
 from panelwright.evaluation.networks import Clip, Lpips
 from panelwright.memory.panels import Panel
+from panelwright.tools.audit.inspect import inspect_panel
 from panelwright.tools.vision.colours import lab
 from panelwright.tools.vision.features import features
-from panelwright.tools.vision.inspect import inspect_panel
 from panelwright.tools.vision.viewer import viewer
 
 Forms = dict[str, list[float]]

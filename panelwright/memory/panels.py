@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal, Self
 
 from panelwright.tools.briefs import Guide
-from panelwright.values import ALL_OVER, Angle, Box, Fault, File, Light, Mood, Shot, Trait, Value
+from panelwright.values import ALL_OVER, Angle, Box, Fault, File, Light, Mood, Part, Shot, Trait, Value
 
 Owed = Literal["backdrop", "layout", "relight", "restyle"]
 
@@ -18,6 +18,8 @@ class Appearance(Value):
     mood: Mood = "happy"
     holding: str | None = None
     box: Box | None = None
+    excused: tuple[Part, ...] = ()
+    """In pictures made elsewhere, what the story has changed by now. In ours, a change gets a sheet of its own."""
     pending: Literal["polish", "edit", "draw", "erase"] | None = None
     was: str | None = None
     """The sheet that the picture still shows, while an edit is pending."""

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from panelwright.values import Box, File, Shot, Value
+from panelwright.values import Box, File, Look, Part, Shot, Value
 
 
 class Token(Value):
@@ -29,10 +29,15 @@ class Target(Value):
     name: str
     label: str
     sheet: File | None
+    look: Look | None = None
+    action: str = ""
+    holding: File | None = None
     holding_label: str | None = None
     box: Box | None = None
     foreign: bool = False
     """The picture was made elsewhere, so the profile's own finder may not know its world."""
+    excused: tuple[Part, ...] = ()
+    """What the story has changed since the sheet, where no new sheet shows it."""
 
 
 class Behind(Value):

@@ -63,4 +63,4 @@ REPAINT = Tool("diffusion.edit_global:repaint", pictures.Repaint, pictures.Merge
 ERASE_FIGURE = Tool("diffusion.erase:erase_figure", pictures.Erase, pictures.Patched, "taking a figure out", draws=True)
 RETOUCH = Tool("diffusion.erase:retouch", pictures.Retouch, pictures.Patched, "drawing inside a mask", draws=True)
 SURVEY = Tool("vision.survey:survey_pictures", pictures.Survey, pictures.Surveyed, "looking through the pictures")
-INSPECT_PANEL = Tool("vision.inspect:inspect_panel", pictures.Inspection, pictures.Inspected, "inspecting a panel")
+INSPECT_PANEL = Tool("audit.inspect:inspect_panel", pictures.Inspection, pictures.Inspected, "inspecting a panel")

@@ -170,7 +170,11 @@ class Inspection(Value):
     picture: File
     cast: tuple[Target, ...]
     plate: File
+    page: str = ""
     relit: bool
+    """Whether the light is not the plate's."""
+    dim: bool = False
+    """Whether the light is not the day's, in which the sheets are drawn."""
     cropped: bool
 
 
@@ -178,6 +182,6 @@ class Inspected(Value):
     faults: tuple[Fault, ...]
     dismissed: tuple[str, ...]
     mismatch: dict[str, float]
-    """For each subject, the share of it that disagrees with its sheet; 1 if it is missing."""
+    """For each subject, how far it is from its sheet: 0 if nothing shows, 0.5 at a finding, and 1 if it is missing."""
     likeness: float
     """The cosine between the DINO embeddings of the whole panel and of its cast's sheets."""

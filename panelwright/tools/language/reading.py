@@ -48,6 +48,8 @@ SAME_PLACE = Task(
     ),
 )
 
+_LEAVING = re.compile(r"\b(?:leaving|leaves|left)((?: [\w-]+){1,4}) behind\b")
+
 
 class Action(Reply):
     action: Annotated[Text, line(70)]
@@ -129,7 +131,7 @@ def _deed(bench: Bench, request: ReadPage, member: Member) -> Deed:
         mood=lookup(words, lexicon.MOODS) or lookup(request.page, lexicon.MOODS) or "happy",
         thing=answer.thing.lower() if is_thing and not read_trait(answer.thing) else None,
         puts_on=_costume(told, lexicon.PUTTING_ON),
-        takes_off=_costume(told, lexicon.TAKING_OFF),
+        takes_off=_costume(_LEAVING.sub(r"loses\1", told), lexicon.TAKING_OFF),
     )
 
 

@@ -28,8 +28,11 @@ def lab(picture: Image.Image) -> Lab:
     return np.asarray(rgb2lab(np.asarray(picture)), np.float32)
 
 
+def colour_names(pixels: Lab) -> NDArray[np.str_]:
+    return np.asarray(np.array(_NAMES)[np.linalg.norm(pixels[..., None, :] - _LABS, axis=-1).argmin(-1)])
+
+
 def colour_name(pixels: Lab) -> str:
     """The name that most of the pixels are nearest to."""
-    nearest = np.linalg.norm(pixels[:, None] - _LABS, axis=2).argmin(1)
-    names, counts = np.unique(np.array(_NAMES)[nearest], return_counts=True)
+    names, counts = np.unique(colour_names(pixels), return_counts=True)
     return str(names[counts.argmax()])

@@ -9,6 +9,7 @@ from PIL import Image
 from torch import Tensor
 
 from panelwright.tools.bench import Bench
+from panelwright.tools.device import best_device, half_precision
 from panelwright.tools.vision.networks import load_network, load_processor
 
 
@@ -21,12 +22,12 @@ class Features(NamedTuple):
 
 class Dino:
     def __init__(self, name: str) -> None:
-        self.model = load_network(transformers.AutoModel, name)
+        self.model = load_network(transformers.AutoModel, name).to(half_precision(best_device()))
         self.processor = load_processor(name)
 
     def _run(self, pictures: Sequence[Image.Image], **options: bool) -> Any:
         inputs = self.processor(pictures, do_resize=False, do_center_crop=False, return_tensors="pt")
-        return self.model(**inputs.to(self.model.device), **options)
+        return self.model(**inputs.to(self.model.device, self.model.dtype), **options)
 
     def _grid(self, picture: Image.Image) -> tuple[int, int]:
         return picture.height // self.model.config.patch_size, picture.width // self.model.config.patch_size
@@ -34,7 +35,7 @@ class Dino:
     def look(self, pictures: Sequence[Image.Image]) -> list[Features]:
         """The pictures must be of one size."""
         rows, columns = self._grid(pictures[0])
-        states = F.normalize(self._run(pictures).last_hidden_state, dim=2).cpu()
+        states = F.normalize(self._run(pictures).last_hidden_state.float(), dim=2).cpu()
         return [Features(one[0], one[-rows * columns :]) for one in states]
 
     def attention(self, picture: Image.Image) -> Tensor:
@@ -45,7 +46,7 @@ class Dino:
             weights: Tensor = self._run([picture], output_attentions=True).attentions[-1]
         finally:
             self.model.set_attn_implementation("sdpa")
-        return weights[0, :, 0, -rows * columns :].mean(0).view(rows, columns).cpu()
+        return weights[0, :, 0, -rows * columns :].float().mean(0).view(rows, columns).cpu()
 
 
 def dino(bench: Bench) -> Dino:

@@ -67,15 +67,19 @@ def figures(bench: Bench, picture: Image.Image, cast: Sequence[Target]) -> list[
         trials = (
             [*found[:index], *own.rate(picture, parts, labels), *found[index + 1 :]]
             for index, one in enumerate(found)
-            for parts in _partings(own, picture, one.mask, labels)
+            for parts in _partings(bench, own, picture, one.mask, cast)
         )
         found = next((trial for trial in trials if _accounted_for(cast, trial) > present), found)
     return found
 
 
-def _partings(own: SegmenterFinder, picture: Image.Image, patch: Mask, labels: list[str]) -> Iterator[list[Mask]]:
+def _partings(
+    bench: Bench, own: SegmenterFinder, picture: Image.Image, patch: Mask, cast: Sequence[Target]
+) -> Iterator[list[Mask]]:
+    sheets = [references.figure(bench, target.sheet, target.label) for target in cast if target.sheet]
+    yield parting.by_heads(picture, patch, sheets)
     yield parting.at_waist(picture, patch)
-    for label in labels:
+    for label in dict.fromkeys(target.label for target in cast):
         named = own.outline(picture, label)
         seeds = [shrink(patch & side, min(picture.size) / 64) for side in (named, ~named)]
         if all(seed.mean() > SMALLEST for seed in seeds):
@@ -96,11 +100,10 @@ def _resemblance(bench: Bench, picture: Image.Image, cast: Sequence[Target], fou
     """Of each figure to each sheet. It is worked out only where neither a box nor the name settles the matter."""
     answering, table = _answering(cast, found, LEAST_FIT), np.zeros((len(cast), len(found)))
     settled = (answering.sum(1) == 1) & (answering @ answering.sum(0) == 1)
-    sheets = {
-        row: references.likeness(bench, target.sheet, target.label)
-        for row, target in enumerate(cast)
-        if target.sheet and not target.box and not settled[row] and (target.foreign or len(cast) > 1)
-    }
+    known = [row for row, target in enumerate(cast) if target.sheet]
+    # Rivals for one figure must be measured alike, so one who is in doubt has all of them measured.
+    in_doubt = any(not (settled[row] or cast[row].box) and (cast[row].foreign or len(cast) > 1) for row in known)
+    sheets = {row: references.likeness(bench, cast[row].sheet or "", cast[row].label) for row in known if in_doubt}
     seen = likenesses(bench, picture, [one.mask for one in found]) if sheets else []
     for row, sheet in sheets.items():
         table[row] = [sheet.to(one) for one in seen]

@@ -12,12 +12,15 @@ from panelwright.values import Box
 Mask = NDArray[np.bool_]
 
 
+def box_of(edges: Iterable[float]) -> Box:
+    left, top, right, bottom = (round(min(1, max(0, float(edge))), 4) for edge in edges)
+    return Box(left=left, top=top, right=right, bottom=bottom)
+
+
 def bounds(mask: Mask) -> Box:
     rows, columns = mask.nonzero()
     height, width = mask.shape
-    edges = columns.min() / width, rows.min() / height, (columns.max() + 1) / width, (rows.max() + 1) / height
-    left, top, right, bottom = (round(float(edge), 4) for edge in edges)
-    return Box(left=left, top=top, right=right, bottom=bottom)
+    return box_of([columns.min() / width, rows.min() / height, (columns.max() + 1) / width, (rows.max() + 1) / height])
 
 
 def grow(mask: Mask, pixels: float) -> Mask:

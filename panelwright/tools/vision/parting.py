@@ -7,6 +7,7 @@ from PIL import Image
 from scipy import ndimage
 from skimage.segmentation import watershed
 
+from panelwright.tools.vision.align import Figure, Pose, align
 from panelwright.tools.vision.masks import Mask, bounds
 from panelwright.values import Box
 
@@ -41,6 +42,24 @@ def by_boxes(picture: Image.Image, patch: Mask, boxes: Sequence[Box]) -> list[Ma
         return [patch]
     shared = np.sum(filled, axis=0) > 1
     seeds = [own for area in filled if (own := patch & area & ~shared).sum() > 0.2 * (patch & area).sum()]
+    return by_seeds(picture, patch, seeds) if len(seeds) > 1 else [patch]
+
+
+def by_heads(picture: Image.Image, patch: Mask, sheets: Sequence[Figure]) -> list[Mask]:
+    """Each sheet's head is looked for in the patch, and takes the body that hangs from it."""
+    heads: list[Pose] = []
+    whole = Figure(picture, patch)
+    for head, fit in sorted((align(sheet, whole) for sheet in sheets if len(sheets) > 1), key=lambda one: -one[1]):
+        if fit > 0.55 and all(
+            np.hypot(head.x - one.x, head.y - one.y) > 0.7 * (head.radius + one.radius) for one in heads
+        ):
+            heads.append(head)
+    rows, columns = np.indices(patch.shape)
+    seeds = []
+    for x, y, radius, turn, _ in heads:
+        across, down = (columns - x) / radius, (rows - y) / radius
+        along, aside = down * np.cos(turn) - across * np.sin(turn), across * np.cos(turn) + down * np.sin(turn)
+        seeds.append(patch & ((np.hypot(across, down) < 0.9) | (np.abs(aside) < 0.35) & (along > 0) & (along < 2.6)))
     return by_seeds(picture, patch, seeds) if len(seeds) > 1 else [patch]
 
 

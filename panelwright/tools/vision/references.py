@@ -3,7 +3,7 @@
 from PIL import Image
 
 from panelwright.tools.bench import Bench
-from panelwright.tools.vision import compare
+from panelwright.tools.vision.align import Figure
 from panelwright.tools.vision.finder import main_subject
 from panelwright.tools.vision.likeness import Likeness, likenesses
 from panelwright.tools.vision.masks import Mask
@@ -17,8 +17,8 @@ def subject(bench: Bench, sheet: File, label: str) -> tuple[Image.Image, Mask]:
     return picture, main_subject(bench, picture, label)
 
 
-def study(bench: Bench, sheet: File, label: str) -> compare.Study:
-    return remembered(bench, "studies", (sheet, label), lambda: compare.study(bench, *subject(bench, sheet, label)))
+def figure(bench: Bench, sheet: File, label: str) -> Figure:
+    return remembered(bench, "subjects", (sheet, label), lambda: Figure(*subject(bench, sheet, label)))
 
 
 def likeness(bench: Bench, sheet: File, label: str) -> Likeness:

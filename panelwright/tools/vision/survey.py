@@ -124,7 +124,9 @@ def survey_pictures(bench: Bench, request: Survey) -> Surveyed:
         figures = np.any([np.zeros(picture.size[::-1], bool), *everyone], axis=0)
         boxes.append({subject: masks.bounds(one.with_held) for subject, one in found.items()})
         views[panel.scene].append(_view(panel, picture, figures))
-        for subject in found.keys() & unknown:
+        # Once the story has changed someone's clothes, they no longer show the look that earlier panels are held to.
+        changed = {one.id for one in cast if one.excused and one.id in sightings}
+        for subject in found.keys() & set(unknown) - changed:
             sightings[subject].append(_sighting(panel, picture, found[subject], figures))
 
     side = bench.profile.diffusion.size

@@ -55,12 +55,12 @@ class LocalViewer:
         length = inputs.input_ids.shape[1]
         shared = length - len(tokenizer.encode(mark + ending, add_special_tokens=False))
         opening = {k: v[:, :shared] if v.shape == (1, length) else v for k, v in inputs.items()}
-        cache, chances = self.model(**opening, use_cache=True, logits_to_keep=1).past_key_values, []
+        cache, chances = self.model(**opening, use_cache=True, logits_to_keep=1).cache, []
         words = [[tokenizer.encode(form, add_special_tokens=False)[0] for form in (w, f" {w}")] for w in ("Yes", "No")]
         for question in questions:
             ids = tokenizer.encode(f"{question} Answer yes or no.{ending}", add_special_tokens=False)
             asked = torch.tensor([ids], device=self.model.device)
-            logits = self.model(input_ids=asked, past_key_values=cache, logits_to_keep=1).logits[0, -1].float()
+            logits = self.model(input_ids=asked, cache=cache, logits_to_keep=1).logits[0, -1].float()
             chances.append(float(logits[torch.tensor(words)].logsumexp(1).softmax(0)[0]))
             cache.crop(-len(ids))
         return chances
