@@ -142,6 +142,9 @@ class Wording(Value):
     """The model's own word for each thing that the subject has."""
 
 
+Zone = Literal["head", "face", "neck", "body", "whole"]
+
+
 class Fault(Value):
     """A verified finding. `subject` is None where the fault is nobody's in particular."""
 
@@ -152,6 +155,7 @@ class Fault(Value):
     """What differs, such as "dress". Empty where it is the whole figure, or has no name."""
     expected: str = ""
     seen: str = ""
+    zone: Zone = "whole"
     region: Box
     confidence: float
     fix: str = ""

@@ -8,7 +8,7 @@ from panelwright.memory.story import Story
 from panelwright.tools.briefs import Behind, Earlier, Figure, Staging, Target, View
 from panelwright.tools.diffusion.layout import working_size
 from panelwright.tools.requests import Canvas, Frame, Inspection, Reach, Region
-from panelwright.values import ALL_OVER, Trait, derive_seed
+from panelwright.values import ALL_OVER, Box, Trait, derive_seed
 
 
 class Briefing:
@@ -93,6 +93,14 @@ class Briefing:
             behind=self.behind(panel),
             mask=appearance.mask,
         )
+
+    def stranger(self, panel: Panel, box: Box) -> Frame:
+        """A frame whose subject is whoever stands in the box."""
+        cast = self.cast(panel)
+        nobody = Target(
+            id="", name="", label=cast[0].label if cast else "figure", sheet=None, box=box, foreign=panel.own
+        )
+        return Frame(picture=panel.image or "", cast=(*cast, nobody), subject=nobody.id, behind=self.behind(panel))
 
     def canvas(self, panel: Panel) -> Canvas:
         regions = [

@@ -53,7 +53,11 @@ class GridEditor(Agent):
 
     async def _polish(self, story: Story, sheet: Sheet, shown: Shown) -> None:
         settings, kept = self.profile.grid, []
-        patches = await self._in_grids(sheet, shown, Reach(), settings.strength)
+        story = story.with_panels(*(panel.with_appearance(appearance.settled()) for panel, appearance in shown))
+        if settings.keep == "better":
+            # A figure in which the Auditor sees nothing amiss cannot audit better.
+            shown = [(panel, a) for panel, a in shown if (await audit(self, panel)).mismatch.get(a.subject)]
+        patches = await self._in_grids(sheet, shown, Reach(), settings.strength) if shown else ()
         for (panel, appearance), patch in zip(shown, patches, strict=True):
             before, after = panel.with_appearance(appearance.settled()), patched(panel, appearance, patch)
             if patch.mask and await self._worth_keeping(before, after):

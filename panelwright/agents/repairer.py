@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from panelwright.agents.auditor import audit
 from panelwright.agents.base import Agent
 from panelwright.agents.briefing import Briefing
@@ -6,9 +8,11 @@ from panelwright.agents.merge_renderer import composed, render
 from panelwright.agents.turns import Assignment
 from panelwright.configs.profile import Loop
 from panelwright.memory.panels import Attempt, Audit, Outcome, Panel
-from panelwright.tools.catalogue import EDIT_IN_GRIDS, INSPECT_PANEL, MERGE_PANELS
-from panelwright.tools.requests import GridEdit
+from panelwright.tools.catalogue import EDIT_IN_GRIDS, ERASE_FIGURE, INSPECT_PANEL, MERGE_PANELS
+from panelwright.tools.requests import Erase, GridEdit, Mending, Reach
 from panelwright.values import Fault
+
+LOCAL = ("gained", "lost")
 
 
 def next_scale(attempts: tuple[Attempt, ...], settings: Loop) -> float:
@@ -21,55 +25,75 @@ def next_scale(attempts: tuple[Attempt, ...], settings: Loop) -> float:
 
 
 def _outcome(before: Audit, after: Audit, edited: bool) -> Outcome:
-    if after.badness[:2] < before.badness[:2]:
+    """Mending one figure is no excuse for spoiling another."""
+    spoiled = {finding.subject for finding in after.findings} - {finding.subject for finding in before.findings}
+    if after.badness[:2] < before.badness[:2] and not spoiled:
         return "kept"
-    return "no better" if not edited else "over-edited" if after.badness > before.badness else "too subtle"
+    worse = spoiled or len(after.findings) > len(before.findings)
+    return "no better" if not edited else "over-edited" if worse else "too subtle"
 
 
 class Repairer(Agent):
     """Mends one faulty panel, keeps the result only if it audits better, and gives up after a few tries."""
 
     role = "repairer"
-    tools = (EDIT_IN_GRIDS, INSPECT_PANEL, MERGE_PANELS)
+    tools = (EDIT_IN_GRIDS, ERASE_FIGURE, INSPECT_PANEL, MERGE_PANELS)
 
     async def work(self, assignment: Assignment) -> None:
         story, settings = self.story, self.profile.loop
         original = panel = story.panel(assignment.ids[0])
         best, lines = await audit(self, panel), []
         for tried in range(settings.tries):
-            if not (faults := story.loop.findings(panel.but(audit=best))):
+            # The user's own place always stays.
+            if not (
+                faults := [f for f in story.loop.findings(panel.but(audit=best)) if f.kind != "scene" or not panel.own]
+            ):
                 break
-            # An edit cannot bring back a figure or a place; and where edits have failed, the last try starts afresh.
-            local = all(fault.kind in ("gained", "lost", "identity") for fault in faults)
-            edit, scale = (
-                local and (panel.own or tried < max(1, settings.tries - 1)),
+            # Where edits have failed, the last try starts afresh; in the user's own picture, only in a later round.
+            afresh = 0 < tried == settings.tries - 1 and (not panel.own or story.loop.round > 1)
+            anew = {f.subject for f in faults if f.kind != "extra" and (afresh or f.kind not in LOCAL)}
+            local, scale = (
+                [f for f in faults if f.kind in LOCAL and f.subject not in anew],
                 next_scale(panel.attempts, settings),
             )
-            mended = await (self._edit(panel, faults, scale) if edit else self._redraw(panel, faults))
+            mended = await self._erase(panel, [fault for fault in faults if fault.kind == "extra"])
+            mended = await self._edit(await self._redraw(mended, anew), local, scale)
             after = await audit(self, mended)
+            outcome = _outcome(best, after, bool(local))
             attempt = Attempt(
-                round=story.loop.round,
-                method="edit" if edit else "redraw",
-                scale=scale,
-                outcome=_outcome(best, after, edit),
+                round=story.loop.round, method="edit" if local else "redraw", scale=scale, outcome=outcome
             )
             attempts = (*panel.attempts, attempt)
-            panel, best = (mended, after) if attempt.outcome == "kept" else (panel, best)
+            panel, best = (mended, after) if outcome == "kept" else (panel, best)
             panel = panel.but(attempts=attempts)
-            lines.append(f"{f'edit at scale {scale}' if edit else 'redraw'}: {attempt.outcome}")
+            lines.append(f"{f'edit at scale {scale}' if local else 'redraw'}: {outcome}")
         panel = panel.but(audit=original.audit if panel.image == original.image else None)
         story = story.with_panels(panel).but(loop=story.loop.but(to_repair=story.loop.to_repair[1:]))
         skipped = " Skipped until the next audit." * bool(best.findings)
         self.decide(story, f"Panel {story.number(panel.id)}: {'; '.join(lines) or 'nothing to mend'}.{skipped}")
 
-    async def _edit(self, panel: Panel, faults: list[Fault], scale: float) -> Panel:
+    async def _erase(self, panel: Panel, extras: Sequence[Fault]) -> Panel:
+        for fault in extras:
+            frame = Briefing(self.story, self.profile).stranger(panel, fault.region)
+            request = Erase(frame=frame, seed=self.seed(panel.id, len(panel.attempts)))
+            patch = await self.call(ERASE_FIGURE, request)
+            self.trace(patch.file, panel.image, fault.fix, request.seed)
+            panel = panel.but(image=patch.file)
+        return panel
+
+    async def _edit(self, panel: Panel, faults: Sequence[Fault], scale: float) -> Panel:
         """Every faulty figure, each under its own concept, judged together as one edit."""
-        briefing, faulty = Briefing(self.story, self.profile), {fault.subject for fault in faults}
-        for appearance in [a for a in panel.appearances if a.subject in faulty]:
+        briefing, edits = Briefing(self.story, self.profile), sum(one.method == "edit" for one in panel.attempts)
+        for appearance in panel.appearances:
+            if not (own := tuple(fault for fault in faults if fault.subject == appearance.subject)):
+                continue
+            sheet = self.story.sheets[appearance.sheet]
             request = GridEdit(
                 frames=(briefing.frame(panel, appearance),),
                 prompt=briefing.prompts.alone(panel, appearance),
-                label=self.story.sheets[appearance.sheet].words.label,
+                label=sheet.words.label,
+                # A graft comes out the same each time, so every other try does without.
+                reach=Reach(mends=Mending(faults=own, sheet=sheet.picture or "", graft=edits % 2 == 0)),
                 strength=self.profile.loop.strength,
                 control_scale=scale,
                 seed=self.seed(panel.id, len(panel.attempts)),
@@ -79,10 +103,12 @@ class Repairer(Agent):
             panel = patched(panel, appearance, patch)
         return panel
 
-    async def _redraw(self, panel: Panel, faults: list[Fault]) -> Panel:
-        """New branches for whatever is at fault; the rest keep their pixels. The user's own place always stays."""
-        faulty = {fault.subject for fault in faults}
-        panel = panel.recast(lambda a: a.but(pending="draw") if a.subject in faulty else a)
-        panel = panel.but(owed=("backdrop",) if None in faulty and not panel.own else ())
-        [take] = await render(self, [panel], retake=len(panel.attempts) + 1)
+    async def _redraw(self, panel: Panel, subjects: set[str | None]) -> Panel:
+        """New branches for these, where None is the place; the rest keep their pixels."""
+        if not subjects:
+            return panel
+        panel = panel.recast(lambda a: a.but(pending="draw") if a.subject in subjects else a)
+        [take] = await render(
+            self, [panel.but(owed=("backdrop",) * (None in subjects))], retake=len(panel.attempts) + 1
+        )
         return composed(panel, take)

@@ -87,7 +87,7 @@ def _drawn_with(story: Story, profile: Profile, panel: Panel) -> Iterator[str]:
     """The sheets whose concepts the work still owed to a panel needs. Any other is learned when its time comes."""
     prompts = Prompts(story, profile)
     faulty = {finding.subject for finding in story.loop.findings(panel) if panel.id in story.loop.to_repair}
-    new_backdrop = "backdrop" in panel.owed or None in faulty
+    new_backdrop = "backdrop" in panel.owed or (None in faulty and not panel.own)
     if panel.image is None and (panel.guide or profile.merge.start in LEARNING_STARTS):
         yield from sheets_of(panel)
     if new_backdrop or "restyle" in panel.owed:
@@ -97,7 +97,8 @@ def _drawn_with(story: Story, profile: Profile, panel: Panel) -> Iterator[str]:
     for one in panel.appearances:
         # A trait is redrawn from its own words, unless it reaches parts that no words describe.
         worded = one.changed and (not one.all_over or prompts.describes(story.sheets[one.sheet]))
-        if one.subject in faulty or one.pending in ("draw", "polish") or (one.pending == "edit" and not worded):
+        mended = one.subject in faulty and not prompts.describes(story.sheets[one.sheet])
+        if mended or one.pending in ("draw", "polish") or (one.pending == "edit" and not worded):
             yield from filter(None, (one.sheet, one.holding))
 
 

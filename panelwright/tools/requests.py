@@ -72,6 +72,14 @@ class Frame(Value):
     """The user's own, white where the picture may change."""
 
 
+class Mending(Value):
+    """The findings on one figure."""
+
+    faults: tuple[Fault, ...]
+    sheet: File
+    graft: bool
+
+
 class Reach(Value):
     """How much of a figure an edit may change."""
 
@@ -85,6 +93,7 @@ class Reach(Value):
     """Whether the parts are new, and so have no colours of their own to be found by."""
     reshapes: bool = True
     """Whether the outline may change. A new colour leaves it exactly as it is."""
+    mends: Mending | None = None
 
 
 class GridEdit(Value):

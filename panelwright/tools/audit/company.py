@@ -35,7 +35,9 @@ def strangers(
         sheets = {target: references.likeness(bench, target.sheet or "", target.label) for target in known}
         twin = max(known, key=lambda target: sheets[target].to(seen))
         doubled = sheets[twin].to(seen) >= SAME_FIGURE and located[cast.index(twin)] is not None
-        if (shape := max(float(sheet.shape @ seen.shape) for sheet in sheets.values())) >= A_FIGURE:
+        if (shape := max(float(sheet.shape @ seen.shape) for sheet in sheets.values())) >= A_FIGURE - 0.2 * (
+            not all(located)
+        ):
             yield Fault(
                 subject=twin.id if doubled else None,
                 kind="extra",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -18,9 +18,8 @@ from panelwright.tools.vision.align import Figure
 from panelwright.tools.vision.colours import lab
 from panelwright.tools.vision.masks import Mask
 from panelwright.tools.vision.memo import remembered
-from panelwright.values import Box, Fault, Part, Trait
+from panelwright.values import Box, Fault, Part, Trait, Zone
 
-Zone = Literal["head", "face", "neck", "body", "whole"]
 WORN: dict[Zone, tuple[Part, ...]] = {
     "head": ("hat", "hair", "coat", "skin"),
     "face": ("glasses", "beard", "skin", "coat", "hair"),
@@ -30,7 +29,7 @@ WORN: dict[Zone, tuple[Part, ...]] = {
 }
 SAME_VIEW = 0.8
 """A head that fits its sheet this well is seen from the same side, so the two can be compared point by point."""
-ENOUGH = {"colour": 0.36, "line": 0.15, "neckline": 0.04, "outline": 0.18}
+ENOUGH = {"colour": 0.36, "line": 0.15, "ink": 0.07, "neckline": 0.04, "outline": 0.18}
 """The area that makes each sign a finding, in squared head radii."""
 MISFIT = 0.27
 DARKEST = {True: 0.5, False: 0.9}
@@ -110,7 +109,8 @@ class Sighting:
         return self.fault("gained", trait, problem, region, expected=expected, seen=seen)
 
     def _marked(self, mark: Mark) -> Suspicion:
-        name, zone, region = self.target.name, mark.where, self.overlay.region(mark.mask)
+        zone: Zone = mark.where
+        name, region = self.target.name, self.overlay.region(mark.mask)
         if mark.sign == "colour" or mark.solid:
             fault = self._recoloured(zone, mark.sheet_colour, mark.seen_colour, region)
         else:
@@ -119,6 +119,9 @@ class Sighting:
             has = "lacks something that the sheet has" if mark.lost else "has something that the sheet has not"
             kind = "lost" if mark.lost else "gained"
             fault = self.fault(kind, zone, f"{name}'s {zone} {has}", region, expected=expected, seen=seen)
+        # What shows at the neck may be a whole garment.
+        worn = self.worn(zone, fault.expected)
+        zone = "body" if worn and worn.part in ("top", "cape") else zone
         return Suspicion(fault, zone, mark.area / ENOUGH[mark.sign], shape=fault.seen in ("less", "more"))
 
     def _in_panel(self, difference: Difference) -> Box | None:

@@ -6,7 +6,7 @@ from PIL import Image, ImageOps
 from torch import Tensor
 
 from panelwright.tools.audit import company, compare, opinions, place
-from panelwright.tools.audit.figure import Sighting, Suspicion, Zone
+from panelwright.tools.audit.figure import Sighting, Suspicion
 from panelwright.tools.bench import Bench
 from panelwright.tools.requests import Inspected, Inspection
 from panelwright.tools.vision import masks
@@ -16,7 +16,7 @@ from panelwright.tools.vision.finder import finder
 from panelwright.tools.vision.locate import match
 from panelwright.tools.vision.memo import remembered
 from panelwright.tools.vision.scale import reduced
-from panelwright.values import Fault, File, Part
+from panelwright.values import Fault, File, Part, Zone
 
 GLANCE = (224, 224)
 FAINT = 0.8
@@ -67,17 +67,17 @@ def _verified(one: Sighting, screened: list[Suspicion], page: str) -> list[Suspi
 
 
 def _merged(suspicions: Sequence[Suspicion]) -> list[Fault]:
-    """A dress that has turned green also lacks its red, and shows at the neck too. That is one finding."""
+    """A dress that has turned green also lacks its red. That is one finding."""
     kept: list[Suspicion] = []
     # Someone else differs in everything, and what can be named says most.
     for one in sorted(suspicions, key=lambda s: (s.fault.kind != "identity", s.fault.trait == s.zone, s.fault.kind)):
-        same = (k for k in kept if k.zone in ("whole", one.zone) or k.fault.expected == one.fault.expected)
+        same = (k for k in kept if k.zone in ("whole", one.zone))
         if first := next(same, None):
             wider = first.fault.but(region=first.fault.region.joined(one.fault.region))
             kept[kept.index(first)] = first._replace(fault=wider, strength=max(first.strength, one.strength))
         else:
             kept.append(one)
-    return [one.fault.but(confidence=round(one.strength / (one.strength + 1), 2)) for one in kept]
+    return [one.fault.but(zone=one.zone, confidence=round(one.strength / (one.strength + 1), 2)) for one in kept]
 
 
 def inspect_panel(bench: Bench, request: Inspection) -> Inspected:

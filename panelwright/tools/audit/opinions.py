@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from PIL import Image
 from pydantic import ValidationError
 
-from panelwright.tools.audit.figure import Sighting, Suspicion, Zone
+from panelwright.tools.audit.figure import Sighting, Suspicion
 from panelwright.tools.bench import Bench
 from panelwright.tools.language.ask import Reply, Text
 from panelwright.tools.vision import masks
 from panelwright.tools.vision.align import Figure
 from panelwright.tools.vision.memo import remembered
 from panelwright.tools.vision.viewer import viewer
-from panelwright.values import Fault, Part
+from panelwright.values import Fault, Part, Zone
 
 SIDE = 512
 ASKED: dict[Zone, tuple[str, Part]] = {

@@ -29,7 +29,7 @@ EYES = HEAD & (DOWN < 0.4)
 """Lower down, the mouth changes with every mood."""
 NECK = (np.abs(ACROSS) < 0.6) & (DOWN > 0.8) & (DOWN < 1.8)
 RIGID = HEAD | NECK | (DOWN < 0)
-Sign = Literal["colour", "line", "neckline", "outline"]
+Sign = Literal["colour", "line", "ink", "neckline", "outline"]
 Pixels = NDArray[np.float32]
 
 
@@ -125,8 +125,8 @@ class Overlay:
         )
 
     @cached_property
-    def _grey(self) -> Mask:
-        return np.asarray(np.linalg.norm([colours[..., 1:] for colours in self._colours], axis=3).max(0) < 11)
+    def _grey(self) -> bool:
+        return bool(np.linalg.norm(self._colours[0][self._sheet.figure][:, 1:], axis=1).max(initial=0) < 8)
 
     def _outline(self, lost: bool, tolerance: float) -> Mask:
         """A mask is no proof, since finders err: the colours have to say the same."""
@@ -141,7 +141,7 @@ class Overlay:
             beyond[beyond] = (np.linalg.norm(seen[beyond][:, None] - crown, axis=2) < tolerance).sum(1) > 0.1 * len(
                 crown
             )
-            beyond &= ~self._grey
+            beyond &= not self._grey
             beyond &= (DOWN < 0) | (np.hypot(ACROSS, DOWN) < 1.4) & (DOWN < 0.6)
         return _opened(beyond, 2)
 
@@ -151,7 +151,8 @@ class Overlay:
             found: dict[Sign, Mask] = {
                 "colour": _largest(patch),
                 "line": line & EYES,
-                # Where there is colour, a scarf shows as a patch of it.
+                # In a line drawing there is less to go by, and less that wavers.
+                "ink": line & EYES & self._grey,
                 "neckline": line & NECK & self._grey,
                 "outline": self._outline(lost, tolerance),
             }

@@ -34,7 +34,7 @@ def suspect(bench: Bench, request: Inspection, picture: Image.Image, figures: Ma
     seen, wanted = lab(picture.resize(GLIMPSE))[backdrop], lab(plate.resize(GLIMPSE)).reshape(-1, 3)
     tolerance = settings.scene_tolerance * (0.4 if frontal else 1)
     gained, lost = _new(seen, wanted, tolerance), _new(wanted, seen, tolerance)
-    if (strength := float(gained.sum() / (0.3 * max(len(seen), 256)))) < 1:
+    if (strength := float(gained.sum() / ((0.15 if frontal else 0.3) * max(len(seen), 256)))) < 1:
         return None
     expected, shown = colour_name(wanted), colour_name(seen[gained])
     problem = f"the place is {'another ' * (shown == expected)}{shown} where its plate is mostly {expected}"

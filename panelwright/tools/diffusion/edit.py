@@ -4,6 +4,7 @@ import numpy as np
 
 from panelwright.tools.bench import Bench
 from panelwright.tools.diffusion.edit_cell import FIGURE, Cell
+from panelwright.tools.diffusion.edit_mend import confine
 from panelwright.tools.diffusion.edit_paste import finish
 from panelwright.tools.diffusion.edit_work import attend, prepare
 from panelwright.tools.diffusion.grid import Control, denoise_in_grids, latent_masks
@@ -22,7 +23,10 @@ def edit_in_grids(bench: Bench, request: GridEdit) -> Edited:
     if not works:
         return Edited(panels=tuple(results))
     attend(bench, request, list(works.values()))
-    starts, free = [work.start for work in works.values()], [work.free for work in works.values()]
+    if mending := request.reach.mends:
+        for work in works.values():
+            confine(bench, work, mending, request.label)
+    starts, free = [work.begun or work.start for work in works.values()], [work.free for work in works.values()]
     free = free if bench.profile.grid.blend else [np.ones_like(mask) for mask in free]
     if request.pinned:
         sheet, figure = subject(bench, request.pinned, request.label)
@@ -37,7 +41,7 @@ def edit_in_grids(bench: Bench, request: GridEdit) -> Edited:
             Control(depth_maps(bench, starts), request.control_scale),
             request.prompt,
             side=min(bench.profile.grid.side, int(np.ceil(len(starts) ** 0.5))),
-            strength=request.strength,
+            strength=max(work.strength or request.strength for work in works.values()),
             seed=request.seed,
         )
         for (row, work), edited in zip(works.items(), painter.backbone.decode(latents[: len(works)]), strict=True):

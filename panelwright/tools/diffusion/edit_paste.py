@@ -59,11 +59,12 @@ def finish(bench: Bench, painter: Painter, request: GridEdit, work: Work, edited
         changed = work.free if work.frame.mask else work.free & _differences(work.start, edited, None)
         return cell.keep(bench, edited, changed) if changed.any() else unchanged
     reach, new = request.reach, work.figure
+    free = work.free | work.parts if work.begun and work.parts is not None else work.free
     if reach.reshapes and (
         found := match(bench, edited, [Target(id="", name="", label=request.label, sheet=None)])[0][0]
     ):
         # Outside the free region the figure is as it was, whatever the finder makes of it.
-        new = np.where(work.free, masks.sharpened(edited, found.mask), work.figure)
+        new = np.where(free, masks.sharpened(edited, found.mask), work.figure)
     changed = masks.grow(work.figure | new, FRINGE * cell.size)
     if not reach.whole:
         # A white hat on white paper differs in its outline alone.
@@ -72,7 +73,7 @@ def finish(bench: Bench, painter: Painter, request: GridEdit, work: Work, edited
         changed &= different | masks.grow(different, FRINGE * cell.size) & ~new & reach.reshapes
     changed &= ~masks.grow(work.others, 1)
     # Latent cells are coarser than the mask, and what spills over is kept only where words have held it to the look.
-    changed &= masks.grow(work.free, 1) | (reach.reshapes and reach.described)
+    changed &= masks.grow(free, 1 + 3 * bool(reach.mends)) | (reach.reshapes and reach.described and not reach.mends)
     if not changed.any():
         return unchanged
     if reach.reshapes:

@@ -33,6 +33,10 @@ class Work:
     figure: Mask | None = None
     """Known where the finder was asked. The subject then stands alone in the cell."""
     parts: Mask | None = None
+    begun: Image.Image | None = None
+    """What the denoiser starts from, where that is not `start`."""
+    strength: float | None = None
+    """Where less than the request's will do."""
 
 
 def prepare(bench: Bench, frame: Frame, grows: bool) -> Work | None:

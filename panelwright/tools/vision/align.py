@@ -45,6 +45,21 @@ def grid(poses: Tensor, reach: float, side: int) -> Tensor:
     return torch.stack([x + across * turn.cos() - down * turn.sin(), y + across * turn.sin() + down * turn.cos()], -1)
 
 
+def around(pose: Pose, size: tuple[int, int]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """How far each pixel lies across from a head's centre and down from it, in radii and as the head is tilted."""
+    rows, columns = np.indices(size[::-1]) + 0.5
+    x, y, cos, sin = columns - pose.x, rows - pose.y, math.cos(pose.turn), math.sin(pose.turn)
+    return (x * cos + y * sin) / pose.radius, (y * cos - x * sin) / pose.radius
+
+
+def carried(picture: Image.Image, upright: Pose, to: Pose, size: tuple[int, int], beyond: str) -> Image.Image:
+    """The picture moved so that the upright head in it comes to lie at another pose."""
+    cos, sin = (upright.radius / to.radius * turn for turn in (math.cos(to.turn), math.sin(to.turn)))
+    rows = np.array([[cos * to.side, sin * to.side], [-sin, cos]])
+    matrix = np.c_[rows, [upright.x, upright.y] - rows @ [to.x, to.y]].ravel().tolist()
+    return picture.transform(size, Image.Transform.AFFINE, matrix, Image.Resampling.BICUBIC, fillcolor=beyond)
+
+
 def sample(planes: Tensor, points: Tensor) -> Tensor:
     """(channels, height, width) at (..., 2) points. Beyond the picture there is 0."""
     unit = points.reshape(1, 1, -1, 2) / torch.tensor(planes.shape[:0:-1]) * 2 - 1

@@ -116,14 +116,14 @@ def _by_name(bench: Bench, picture: Image.Image, cast: Sequence[Target]) -> tupl
     resemblance = _resemblance(bench, picture, cast, found)
     located: list[Located | None] = [None] * len(cast)
     spare = dict(enumerate(found))
-    for row, column in zip(*linear_sum_assignment(fits + 3 * resemblance, maximize=True), strict=True):
-        target, mask = cast[row], found[column].mask
-        drawn_alone = target.box is None and not target.foreign
-        if fits[row, column] >= LEAST_FIT or resemblance[row, column] >= SAME_FIGURE or drawn_alone:
-            thing = _held(bench, picture, target, found[column])
+    alone = np.array([[target.box is None and not target.foreign] for target in cast])
+    eligible = (fits >= LEAST_FIT) | (resemblance >= SAME_FIGURE) | alone
+    for row, column in zip(*linear_sum_assignment((fits + 3 * resemblance) * eligible, maximize=True), strict=True):
+        if eligible[row, column]:
+            mask, thing = found[column].mask, _held(bench, picture, cast[row], found[column])
             thing = thing if (mask & ~thing).sum() > mask.sum() / 3 else np.zeros_like(mask)
-            whole = mask | thing if drawn_alone else mask
-            located[row] = Located(mask & ~thing, whole, spare.pop(column).scores[target.label])
+            whole = mask | thing if alone[row, 0] else mask
+            located[row] = Located(mask & ~thing, whole, spare.pop(column).scores[cast[row].label])
     return located, [one for one in spare.values() if max(one.scores.values()) > 0.5]
 
 

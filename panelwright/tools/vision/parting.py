@@ -7,7 +7,7 @@ from PIL import Image
 from scipy import ndimage
 from skimage.segmentation import watershed
 
-from panelwright.tools.vision.align import Figure, Pose, align
+from panelwright.tools.vision.align import Figure, Pose, align, around
 from panelwright.tools.vision.masks import Mask, bounds
 from panelwright.values import Box
 
@@ -54,12 +54,10 @@ def by_heads(picture: Image.Image, patch: Mask, sheets: Sequence[Figure]) -> lis
             np.hypot(head.x - one.x, head.y - one.y) > 0.7 * (head.radius + one.radius) for one in heads
         ):
             heads.append(head)
-    rows, columns = np.indices(patch.shape)
-    seeds = []
-    for x, y, radius, turn, _ in heads:
-        across, down = (columns - x) / radius, (rows - y) / radius
-        along, aside = down * np.cos(turn) - across * np.sin(turn), across * np.cos(turn) + down * np.sin(turn)
-        seeds.append(patch & ((np.hypot(across, down) < 0.9) | (np.abs(aside) < 0.35) & (along > 0) & (along < 2.6)))
+    seeds = [
+        patch & ((np.hypot(across, down) < 0.9) | (np.abs(across) < 0.35) & (down > 0) & (down < 2.6))
+        for across, down in (around(head, picture.size) for head in heads)
+    ]
     return by_seeds(picture, patch, seeds) if len(seeds) > 1 else [patch]
 
 
