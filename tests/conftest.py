@@ -4,8 +4,11 @@ import shutil
 import pytest
 
 from panelwright import Project
+from panelwright.configs.profile import read_setup
+from panelwright.tools.bench import Bench
 from panelwright.tools.models import Models
 from tests import tiny
+from tests.mock_server import mock  # noqa: F401
 
 PLAN = {
     "Main Characters": [
@@ -34,6 +37,11 @@ def private_state(tmp_path_factory):
 @pytest.fixture(scope="session")
 def models():
     return Models()
+
+
+@pytest.fixture
+def bench(models):
+    return Bench(read_setup("pocket").profile(), models)
 
 
 @pytest.fixture(scope="session")

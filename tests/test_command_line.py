@@ -84,7 +84,8 @@ def test_help_and_show_load_no_model_library(finished):
 def test_the_transcript_shows_calls_with_inputs_times_and_pictures(finished, capsys):
     assert main(["transcript", str(finished.folder), "--json"]) == 0
     merge = next(entry for entry in json.loads(capsys.readouterr().out) if entry["text"] == "merge_panels")
-    assert (merge["agent"], len(merge["inputs"]["panels"]), len(merge["pictures"])) == ("merge_renderer", 3, 3)
+    assert (merge["agent"], len(merge["inputs"]["panels"])) == ("merge_renderer", 3)
+    assert {panel["file"] for panel in merge["result"]["panels"]} <= set(merge["pictures"])
     assert merge["seconds"] > 0
     main(["transcript", str(finished.folder)])
     assert f"picture: {merge['pictures'][0]}" in capsys.readouterr().out

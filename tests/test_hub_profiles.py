@@ -118,3 +118,19 @@ def test_concepts_are_learned_again_when_the_weights_change(tiny_profiles, plan,
     after = project.story.sheets["mina"].concept
     assert after.weights != before.weights
     assert after.file != before.file
+
+
+def test_each_starting_point_draws_its_own_pictures_and_the_grid_and_the_loop_follow(
+    tiny_profiles, plan, models, tmp_path
+):
+    drawn = set()
+    for start in ("prompt", "shared-attention", "reference", "concepts"):
+        options = {"plan": plan, "profile": tiny_profiles["sd15"], "start": start, "models": models}
+        project = Project.create(tmp_path / start, **options)
+        project.run()
+        calls = [entry for entry in project.transcript() if entry.kind == "call"]
+        order = list(dict.fromkeys(call.text for call in calls))
+        assert order.index("draw_whole") < order.index("edit_in_grids")
+        assert all(panel.audit for panel in project.story.panels)
+        drawn.add(next(call for call in calls if call.text == "draw_whole").pictures)
+    assert len(drawn) == 4

@@ -2,7 +2,6 @@
 
 import io
 from dataclasses import replace
-from random import Random
 
 import numpy as np
 import pytest
@@ -11,21 +10,15 @@ from PIL import Image, ImageCms, ImageDraw, ImageFilter
 from panelwright.configs.profile import read_setup
 from panelwright.errors import Mistake
 from panelwright.formats.pictures import list_pictures, read_map, read_picture
-from panelwright.tools.audit.inspect import inspect_panel
 from panelwright.tools.bench import Bench, png
-from panelwright.tools.briefs import Target
 from panelwright.tools.models import Models
-from panelwright.tools.requests import Inspection, Shown, Survey
+from panelwright.tools.requests import Shown, Survey
 from panelwright.tools.vision.finder import finder, main_subject
 from panelwright.tools.vision.locate import match
 from panelwright.tools.vision.masks import bounds
 from panelwright.tools.vision.survey import survey_pictures
+from tests.rendered import CARPET, FIELD, FOX, MINA, ROSA, inspect, scene, sheet, target
 from training import world
-
-MINA = world.Character("girl", next(iter(world.SKIN)), "black", "pigtails", "dress", "red")
-ROSA = replace(MINA, hair="blonde", hairstyle="long", top="blue")
-FOX = world.Character("fox", "orange", garment="coat", top="purple")
-ROOM, FIELD, CARPET = ("#c9dbe8", "#b58a5a"), ("#27306b", "#2f6b3a"), ("#c9dbe8", "#6a2c70")
 
 
 def halves(mode="RGB", left="red", right="blue", size=(64, 32)):
@@ -140,44 +133,12 @@ def test_a_deep_depth_map_keeps_its_shades_and_an_empty_mask_is_refused(tmp_path
         read_map(saved(tmp_path, Image.new("L", (32, 32))))
 
 
-@pytest.fixture
-def bench(models):
-    return Bench(read_setup("pocket").profile(), models)
-
-
-def scene(*cast, place=ROOM, spots=(70, 186), seed=0, style="flat"):
-    """A panel and the mask of each figure. It is pasted together, since the world's own places need sprites."""
-    picture, masks = Image.new("RGB", (256, 256), place[0]), []
-    picture.paste(place[1], (0, 150, 256, 256))
-    for who, spot in zip(cast, spots, strict=False):
-        shot = world.Shot([who], [("standing", "walking", "waving")[seed % 3]], world.Place("plain", 0, "day"))
-        panel = world.render(shot, Random(seed))
-        shift = spot - round((panel.labels >= 16).nonzero()[1].mean())
-        mask = np.roll(panel.labels >= 16, shift, 1)
-        picture.paste(Image.fromarray(np.roll(panel.picture, shift, 1)), mask=Image.fromarray(mask))
-        masks = [*(earlier & ~mask for earlier in masks), mask]
-    return Image.fromarray(world.styles.stylise(picture, style)), masks
-
-
-def sheet(bench, who, style="flat"):
-    return bench.keep_picture(scene(who, place=("white", "white"), spots=[128], seed=9, style=style)[0])
-
-
-def target(name, label, **more):
-    return Target(**{"id": name, "name": name.title(), "label": label, "sheet": None, "foreign": True} | more)
-
-
 def iou(one, other):
     return (one & other).sum() / (one | other).sum()
 
 
 def share(picture, colour):
     return (np.abs(np.asarray(picture, int) - world.COLOURS[colour]).max(2) < 12).mean()
-
-
-def inspect(bench, picture, cast, plate):
-    names = {"picture": bench.keep_picture(picture), "plate": bench.keep_picture(plate)}
-    return inspect_panel(bench, Inspection(**names, cast=cast, relit=False, cropped=False))
 
 
 def test_a_large_panel_of_the_pocket_world_needs_no_other_model():

@@ -155,6 +155,29 @@ def vision(folder):
     return list(parts)
 
 
+def viewer(folder):
+    marks = ["<|image_pad|>", "<|video_pad|>", "<|vision_start|>", "<|vision_end|>"]
+    language(folder)
+    tokenizer = t.AutoTokenizer.from_pretrained(folder)
+    tokenizer.add_tokens(marks, special_tokens=True)
+    names = "image_token_id", "video_token_id", "vision_start_token_id", "vision_end_token_id"
+    rope = {"rope_type": "default", "mrope_section": [4, 2, 2], "rope_theta": 100.0}
+    config = t.Qwen3VLConfig(
+        text_config={"vocab_size": 288, "hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1,
+            "num_attention_heads": 2, "num_key_value_heads": 1, "head_dim": 16, "rope_parameters": rope,
+            "initializer_range": 0.3},
+        vision_config={"depth": 1, "hidden_size": 16, "intermediate_size": 16, "num_heads": 2, "out_hidden_size": 32,
+            "deepstack_visual_indexes": [0]},
+        **dict(zip(names, tokenizer.convert_tokens_to_ids(marks), strict=True)),
+    )  # fmt: skip
+    shown = "{{ '<|vision_start|><|image_pad|><|vision_end|>' if part.type == 'image' else part.text }}"
+    template = CHAT_TEMPLATE.replace("{{ m.content }}", "{% for part in m.content %}" + shown + "{% endfor %}")
+    pictures = t.Qwen2VLImageProcessor(patch_size=16, min_pixels=64 * 64, max_pixels=64 * 64)
+    t.Qwen3VLProcessor(pictures, tokenizer, t.Qwen3VLVideoProcessor(), chat_template=template).save_pretrained(folder)
+    t.Qwen3VLForConditionalGeneration(config).save_pretrained(folder)
+    return str(folder)
+
+
 def profile(folder, name):
     """Writes the models, and a profile that changes only where they are and how long they work."""
     diffusion(folder, xl=name == "sdxl")

@@ -44,7 +44,7 @@ def suspect(bench: Bench, request: Inspection, picture: Image.Image, figures: Ma
     if request.relit:
         return Suspicion(fault, "whole", strength, "the story changes the light")
     # With nobody in it, nothing says that the panel was drawn from its plate.
-    free_camera = not (request.cast and frontal)
+    free_camera = not (request.cast and frontal) or any(target.foreign for target in request.cast)
     if free_camera and min(gained.mean(), lost.mean()) < ANOTHER_PLACE:
         same = settings.asks != "comparison" or opinions.same_place(bench, plate, picture)
         return Suspicion(fault, "whole", strength, "it may be the same place from another angle" * same)

@@ -9,7 +9,6 @@ from PIL import Image
 from torch import Tensor
 
 from panelwright.tools.bench import Bench
-from panelwright.tools.device import best_device, half_precision
 from panelwright.tools.vision.networks import load_network, load_processor
 
 
@@ -22,7 +21,7 @@ class Features(NamedTuple):
 
 class Dino:
     def __init__(self, name: str) -> None:
-        self.model = load_network(transformers.AutoModel, name).to(half_precision(best_device()))
+        self.model = load_network(transformers.AutoModel, name, half=True)
         self.processor = load_processor(name)
 
     def _run(self, pictures: Sequence[Image.Image], **options: bool) -> Any:

@@ -6,13 +6,12 @@ import torch
 import transformers
 
 from panelwright.configs.profile import locate
-from panelwright.tools.device import best_device
+from panelwright.tools.device import best_device, half_precision
 
 
-def load_network(kind: Any, name: str, **options: Any) -> Any:
-    model = kind.from_pretrained(
-        locate(name), dtype=torch.float32, use_safetensors=True, trust_remote_code=False, **options
-    )
+def load_network(kind: Any, name: str, half: bool = False, **options: Any) -> Any:
+    dtype = half_precision(best_device()) if half else torch.float32
+    model = kind.from_pretrained(locate(name), dtype=dtype, use_safetensors=True, trust_remote_code=False, **options)
     return model.requires_grad_(False).to(best_device())
 
 

@@ -11,7 +11,6 @@ import transformers
 from PIL import Image
 
 from panelwright.tools.bench import Bench, png
-from panelwright.tools.device import best_device, half_precision
 from panelwright.tools.language.ask import form
 from panelwright.tools.language.question import Task
 from panelwright.tools.vision import masks
@@ -34,7 +33,7 @@ class Viewer(Protocol):
 
 class LocalViewer:
     def __init__(self, name: str) -> None:
-        self.model = load_network(transformers.AutoModelForImageTextToText, name).to(half_precision(best_device()))
+        self.model = load_network(transformers.AutoModelForImageTextToText, name, half=True)
         self.processor = load_processor(name, transformers.AutoProcessor)
 
     def _text(self, pictures: int, words: str) -> str:
@@ -43,25 +42,29 @@ class LocalViewer:
             self.processor.apply_chat_template([{"role": "user", "content": content}], add_generation_prompt=True)
         )
 
-    def _inputs(self, pictures: Sequence[Image.Image], words: str) -> Any:
+    def inputs(self, pictures: Sequence[Image.Image], words: str) -> Any:
         text = self._text(len(pictures), words)
         inputs = self.processor(text=text, images=list(pictures), do_image_splitting=False, return_tensors="pt")
         return inputs.to(self.model.device, self.model.dtype)
 
+    def yes(self, logits: torch.Tensor) -> float:
+        encode = self.processor.tokenizer.encode
+        words = [[encode(form, add_special_tokens=False)[0] for form in (word, f" {word}")] for word in ("Yes", "No")]
+        return float(logits.float().cpu()[torch.tensor(words)].logsumexp(1).softmax(0)[0])
+
     def chances(self, picture: Image.Image, questions: Sequence[str]) -> list[float]:
         """The picture is read once, and each question goes on from there."""
         tokenizer, mark = self.processor.tokenizer, "QUESTION"
-        inputs, ending = self._inputs([picture], mark), self._text(1, mark).partition(mark)[2]
+        inputs, ending = self.inputs([picture], mark), self._text(1, mark).partition(mark)[2]
         length = inputs.input_ids.shape[1]
         shared = length - len(tokenizer.encode(mark + ending, add_special_tokens=False))
         opening = {k: v[:, :shared] if v.shape == (1, length) else v for k, v in inputs.items()}
         cache, chances = self.model(**opening, use_cache=True, logits_to_keep=1).cache, []
-        words = [[tokenizer.encode(form, add_special_tokens=False)[0] for form in (w, f" {w}")] for w in ("Yes", "No")]
         for question in questions:
             ids = tokenizer.encode(f"{question} Answer yes or no.{ending}", add_special_tokens=False)
             asked = torch.tensor([ids], device=self.model.device)
-            logits = self.model(input_ids=asked, cache=cache, logits_to_keep=1).logits[0, -1].float()
-            chances.append(float(logits[torch.tensor(words)].logsumexp(1).softmax(0)[0]))
+            logits = self.model(input_ids=asked, cache=cache, logits_to_keep=1).logits[0, -1]
+            chances.append(self.yes(logits))
             cache.crop(-len(ids))
         return chances
 
@@ -72,7 +75,7 @@ class LocalViewer:
             check()
             return False
 
-        inputs = self._inputs(pictures, f"{prompt} Reply with JSON only, by this schema: {json.dumps(schema)}")
+        inputs = self.inputs(pictures, f"{prompt} Reply with JSON only, by this schema: {json.dumps(schema)}")
         ids = self.model.generate(**inputs, max_new_tokens=MOST_TOKENS, do_sample=False, stopping_criteria=[stop])
         return json_repair.loads(self.processor.decode(ids[0, inputs.input_ids.shape[1] :], skip_special_tokens=True))
 
