@@ -8,7 +8,7 @@ from panelwright.memory.story import Story
 from panelwright.tools.briefs import Behind, Earlier, Figure, Staging, Target, View
 from panelwright.tools.diffusion.layout import working_size
 from panelwright.tools.requests import Canvas, Frame, Inspection, Reach, Region
-from panelwright.values import ALL_OVER, Trait, derive_seed
+from panelwright.values import ALL_OVER, Box, Trait, derive_seed
 
 
 class Briefing:
@@ -26,6 +26,7 @@ class Briefing:
             holding_label=held.words.label if held else None,
             box=appearance.box,
             foreign=panel.own,
+            excused=appearance.excused,
         )
 
     def cast(self, panel: Panel) -> tuple[Target, ...]:
@@ -93,6 +94,14 @@ class Briefing:
             mask=appearance.mask,
         )
 
+    def stranger(self, panel: Panel, box: Box) -> Frame:
+        """A frame whose subject is whoever stands in the box."""
+        cast = self.cast(panel)
+        nobody = Target(
+            id="", name="", label=cast[0].label if cast else "figure", sheet=None, box=box, foreign=panel.own
+        )
+        return Frame(picture=panel.image or "", cast=(*cast, nobody), subject=nobody.id, behind=self.behind(panel))
+
     def canvas(self, panel: Panel) -> Canvas:
         regions = [
             Region(
@@ -110,12 +119,19 @@ class Briefing:
             seed=self._seed(panel, "repaint"),
         )
 
+    def _held_to(self, panel: Panel, appearance: Appearance) -> Target:
+        sheet, held = self._story.sheets[appearance.sheet], self._story.sheets.get(appearance.holding or "")
+        target = self._target(panel, appearance, sheet.id)
+        return target.but(look=sheet.look, action=appearance.action, holding=held and held.picture)
+
     def inspection(self, panel: Panel) -> Inspection:
         return Inspection(
             picture=panel.image or "",
-            cast=tuple(self._target(panel, a, a.sheet) for a in panel.appearances),
+            cast=tuple(self._held_to(panel, appearance) for appearance in panel.appearances),
             plate=self._story.plate(panel).picture or "",
+            page=panel.picture,
             relit=self.prompts.relit(panel),
+            dim=panel.light != "day",
             cropped=panel.shot == "close-up",
         )
 

@@ -72,6 +72,14 @@ class Frame(Value):
     """The user's own, white where the picture may change."""
 
 
+class Mending(Value):
+    """The findings on one figure."""
+
+    faults: tuple[Fault, ...]
+    sheet: File
+    graft: bool
+
+
 class Reach(Value):
     """How much of a figure an edit may change."""
 
@@ -85,6 +93,7 @@ class Reach(Value):
     """Whether the parts are new, and so have no colours of their own to be found by."""
     reshapes: bool = True
     """Whether the outline may change. A new colour leaves it exactly as it is."""
+    mends: Mending | None = None
 
 
 class GridEdit(Value):
@@ -170,7 +179,11 @@ class Inspection(Value):
     picture: File
     cast: tuple[Target, ...]
     plate: File
+    page: str = ""
     relit: bool
+    """Whether the light is not the plate's."""
+    dim: bool = False
+    """Whether the light is not the day's, in which the sheets are drawn."""
     cropped: bool
 
 
@@ -178,6 +191,6 @@ class Inspected(Value):
     faults: tuple[Fault, ...]
     dismissed: tuple[str, ...]
     mismatch: dict[str, float]
-    """For each subject, the share of it that disagrees with its sheet; 1 if it is missing."""
+    """For each subject, how far it is from its sheet: 0 if nothing shows, 0.5 at a finding, and 1 if it is missing."""
     likeness: float
     """The cosine between the DINO embeddings of the whole panel and of its cast's sheets."""
