@@ -99,7 +99,7 @@ def main() -> None:
             texts = [CAPTION.format(day) for day in range(options.panels)]
             pool.submit(book, folder, texts, (options.size, options.size)).result()
         print("| Format | Layout | Seconds | CPU seconds | Peak MB | File MB |\n|---|---|---|---|---|---|")
-        for suffix, layout in ((suffix, layout) for suffix in options.only for layout in FORMATS[suffix].layouts):
+        for suffix, layout in [(one, layout) for one in options.only for layout in FORMATS[one].layouts]:
             path, began = Path(scratch, layout + suffix), time.monotonic()
             command = [sys.executable, "-m", "panelwright", "export", str(folder), str(path), "--layout", layout]
             _, status, used = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)

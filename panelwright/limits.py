@@ -6,6 +6,8 @@ TEXT = 2_000
 """Characters in an idea, a page, a description or a piece of feedback."""
 PLAN_BYTES = 500_000
 """A plan, prose, a screenplay or a CSV file."""
+PROSE = 300_000
+"""Characters, which leaves room to turn each page at the end of a sentence."""
 PICTURE_PIXELS = 50_000_000
 ASPECT = 3
 PICTURE_BYTES = 200_000_000

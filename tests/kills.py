@@ -45,19 +45,33 @@ def outcome(project):
     return {"board": json.loads((project.folder / "storyboard.json").read_text()), "calls": calls(project)}
 
 
-class Trials:
+class Workshop:
     def __init__(self, root):
-        self.root, self.folder, self.models = root, root / "work/story", Models()
+        self.root, self.models = root, Models()
         self.profile = tiny.profile(root, "sd15")
         with Path(self.profile).open("a") as profile:
             profile.write("tries = 1")
         for module in pkgutil.walk_packages(panelwright.__path__, "panelwright."):
             if module.name.startswith(("panelwright.orchestrator", "panelwright.tools", "panelwright.formats")):
                 importlib.import_module(module.name)
-        (root / "plan.json").write_text(json.dumps(PLAN | {"Story": PLAN["Story"][:2]}))
         bench = Bench(read_setup(self.profile).profile(), self.models)
         load_painter(bench, Nothing())
         chat(bench, "reader")
+
+    def fork(self, work, *arguments, kill_after=None):
+        process = FORK.Process(target=work, args=arguments)
+        process.start()
+        process.join(kill_after or 600)
+        process.kill()
+        process.join()
+        return process.exitcode
+
+
+class Trials(Workshop):
+    def __init__(self, root):
+        super().__init__(root)
+        self.folder = root / "work/story"
+        (root / "plan.json").write_text(json.dumps(PLAN | {"Story": PLAN["Story"][:2]}))
         self.seconds, self.unbroken = {}, {}
         for phase in ("run", "edit", "export"):
             self.reset(phase)
@@ -73,14 +87,6 @@ class Trials:
             shutil.copytree(self.root / ("after-run" if phase == "edit" else "after-edit"), self.folder)
             for name in EXPORTS:
                 (self.folder.parent / name).write_text("the old file")
-
-    def fork(self, work, *arguments, kill_after=None):
-        process = FORK.Process(target=work, args=arguments)
-        process.start()
-        process.join(kill_after or 600)
-        process.kill()
-        process.join()
-        return process.exitcode
 
     def run(self):
         Project.create(self.folder, plan=self.root / "plan.json", profile=self.profile, models=self.models).run()

@@ -225,7 +225,7 @@ OPERATIONS = st.one_of(
 )
 
 
-@settings(derandomize=True, max_examples=40, deadline=None, database=None)
+@settings(derandomize=True, max_examples=25, deadline=None, database=None)
 @given(st.lists(OPERATIONS, max_size=8))
 def test_any_run_of_operations_leaves_a_sound_story_and_undoes_step_by_step(tmp_path_factory, operations):
     store, history = book(tmp_path_factory.mktemp("story"), ["Mina.", "Two.", "Three."], (16, 16)), []

@@ -69,7 +69,7 @@ WORD = st.sampled_from(
 @seeded
 @given(st.lists(st.lists(WORD, min_size=1, max_size=150), min_size=1, max_size=8), st.integers(0, 6))
 def test_every_word_of_prose_is_kept_in_its_order(folder, paragraphs, pages):
-    text = "It began. " * 6 + "\n\n".join(map(" ".join, paragraphs))
+    text = "It began. " * 10 + "\n\n".join(map(" ".join, paragraphs))
     plan = read(folder, "story.txt", text, pages=pages + 3 if pages else None)
     assert "".join("".join(texts(plan)).split()) == "".join(text.split())
     assert all(texts(plan))
@@ -245,7 +245,7 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 40}]\
 REFUSED = {
     "a.txt": ("Café".encode("cp1252"), "not UTF-8"),
     "b.txt": (" \n", "is empty"),
-    "c.txt": ("Far too long. " * 33_000, "does not fit on 200 pages"),
+    "c.txt": ("Far too long. " * 33_000, "the limit is 300000"),
     "d.txt": ("x" * 500_001, "larger than a plan may be"),
     "a.md": ("> " * 100 + "deep", "nested too deeply"),
     "a.docx": ("PK", "plain text or Markdown"),

@@ -50,7 +50,7 @@ def read_settings(options: Mapping[str, Any], layouts: Sequence[str], story_styl
     if given["layout"] not in layouts:
         raise Mistake(f'This format has no layout "{given["layout"]}". Choose {" or ".join(layouts)}.')
     try:
-        return Settings(**given)
+        return Settings.model_validate(given)
     except ValidationError as error:
         fault = error.errors()[0]
         option, reason = str(fault["loc"][0]).replace("_", "-"), fault["msg"].removeprefix("Value error, ")

@@ -7,7 +7,6 @@ from panelwright.formats import timing
 from panelwright.formats.exports.job import Job
 from panelwright.formats.shots import Shot, shots
 
-
 GAP = 40
 """Milliseconds between two subtitles, which lets the eye see the change."""
 

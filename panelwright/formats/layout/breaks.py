@@ -5,7 +5,7 @@ import regex
 _WIDE = r"[\p{lb=ID}\p{lb=CJ}\u3001\u3002\uff01\uff0c\uff1a\uff1b\uff1f\u300d\u300f\uff09]"
 _CLINGS = r"[\s\p{M}\p{lb=CL}\p{lb=CP}\p{lb=EX}\p{lb=IS}\p{lb=NS}\p{lb=CJ}\p{lb=IN}\p{lb=EM}\u200d\u201d\u2019\u00bb]"
 _BREAK = regex.compile(
-    r"(?<=[^\u00ab] |\u200b)(?![ !?:;\u00bb])|(?<=\w[-\u2013\u2014]+)(?=\w)"
+    r"(?<=[^\u00ab] |\u200b)(?![ !?:;\u00bb])|(?<=\w[-\u2013\u2014]{1,3})(?=\w)"
     rf"|(?<={_WIDE})(?!{_CLINGS})|(?<![\p{{lb=OP}}\u201c\u2018\u200d ])(?=\p{{lb=ID}})"
 )
 

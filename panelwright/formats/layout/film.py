@@ -29,7 +29,8 @@ def _words(material: Material, shot: Shot, x: float, width: float, size: float) 
     for speech in shot.speech:
         if speech.name:
             parts.append((speech.cue, Style("bold", 0.88 * size), indent, 0.55 * size))
-        parts.append((speech.words, Style("serif", 1.1 * size), *((indent, 0) if speech.name else (0, 0.45 * size))))
+        inset, above = (indent, 0.0) if speech.name else (0.0, 0.45 * size)
+        parts.append((speech.words, Style("serif", 1.1 * size), inset, above))
     if script and script.notes:
         parts.append((plain(script.notes), Style("sans", 0.85 * size, FAINT), 0, 0.55 * size))
     items, y = list[Item](), float(GAP)

@@ -17,6 +17,7 @@ from panelwright.formats.readers.source import Plan, Source, cast_from, name_in,
 from panelwright.formats.speech import Speech
 from panelwright.memory.panels import Panel, Script
 
+LINES = 20_000
 LINES_A_SHOT, LETTERS_A_SHOT = 2, 260
 _CAMERA = re.compile(
     r"(?:(?:EXTREME|MEDIUM|VERY) )?(?:CLOSE[ -]?(?:UP|ON|SHOT)|ANGLE ON|WIDE (?:SHOT|ON)|WIDE$|E?CU\b|POV\b|INSERT\b"
@@ -141,9 +142,13 @@ def _tidied(source: Source) -> str:
     text = source.text().replace("\u00a0", " ")
     for opens, closes in (("/*", "*/"), ("[[", "]]")):
         if (start := text.find(opens, text.rfind(closes) + 1)) >= 0:
-            line = text.count("\n", 0, start) + 1
-            raise Mistake(f"{source.path}, line {line}: {opens} is never closed. End it with {closes}.")
+            number = text.count("\n", 0, start) + 1
+            raise Mistake(f"{source.path}, line {number}: {opens} is never closed. End it with {closes}.")
     lines, tidy = text.split("\n"), list[str]()
+    if len(lines) > LINES:
+        raise Mistake(
+            f"{source.path} has more than {LINES} lines, and a story {limits.PANELS} panels at most. Divide it."
+        )
     for number, (line, below) in enumerate(zip(lines, [*lines[1:], ""], strict=True), 1):
         if len(line) > limits.TEXT:
             raise Mistake(f"{source.path}, line {number}: a paragraph may have {limits.TEXT} characters. Divide it.")

@@ -9,7 +9,7 @@ from markdown_it.token import Token
 
 from panelwright import limits
 from panelwright.errors import Mistake
-from panelwright.formats.readers.prose import prose_plan, unwrap
+from panelwright.formats.readers.prose import prose_of, prose_plan, unwrap
 from panelwright.formats.readers.source import Plan, Source, key
 from panelwright.formats.readers.trees import read_yaml
 
@@ -45,7 +45,7 @@ def _blocks(tokens: list[Token]) -> Iterator[tuple[str, bool]]:
 
 
 def read_markdown(source: Source) -> Plan:
-    text, about = source.text().lstrip("\n"), {}
+    text, about = prose_of(source).lstrip("\n"), {}
     if (front := _FRONT_MATTER.match(text)) and isinstance(fields := read_yaml(source.path, front[1]), dict):
         text = text[front.end() :]
         about = {key(str(name)): value for name, value in fields.items() if isinstance(value, str)}

@@ -6,13 +6,17 @@ from itertools import pairwise
 
 import regex
 
+from panelwright import limits
+from panelwright.errors import Mistake
 from panelwright.formats.readers.paging import Passage, Turn, paginate
 from panelwright.formats.readers.source import Plan, Source, one_line
 from panelwright.memory.panels import Panel
+from panelwright.tools.language.sentences import sentences
 
 _RULE = re.compile(r"(?:[-*_=~#] ?){3,}|\f")
 _ILLUSTRATION = re.compile(r"(?is)\[illustration[.:]?\s*(.*?)\]")
 _CHAPTER = re.compile(r"(?i)(?:chapter|part) \w+\b.{0,60}")
+_BYLINE = re.compile(r"(?:[Bb]y|BY) ([^\sa-z].{0,60}[^.!?,])")
 _ENDED = regex.compile(r"[\p{Term}\u2026\u2014-][\p{Pe}\p{Quotation_Mark}]*$")
 _UNSPACED = regex.compile(r"[\p{lb=ID}\p{lb=CJ}\u3001\u3002\uff0c]")
 
@@ -45,12 +49,7 @@ def passages(blocks: Iterable[tuple[str, bool]]) -> list[Passage]:
 
 
 def prose_plan(source: Source, title: str, author: str, blocks: list[tuple[str, bool]], *notes: str) -> Plan:
-    if (
-        title
-        and blocks
-        and not author
-        and (byline := re.fullmatch(r"(?:[Bb]y|BY) ([^\sa-z].{0,60}[^.!?,])", blocks[0][0]))
-    ):
+    if title and blocks and not author and (byline := _BYLINE.fullmatch(blocks[0][0])):
         author, blocks = byline[1], blocks[1:]
     pages = paginate(passages(blocks), source.pages, source.path)
     panels = [Panel(id=f"p{n}", text=page, picture=one_line(page), location="") for n, page in enumerate(pages, 1)]
@@ -73,13 +72,25 @@ def _whole_sentences(lines: Sequence[str]) -> list[str]:
     return found
 
 
+def prose_of(source: Source) -> str:
+    if len(text := source.text()) > limits.PROSE:
+        raise Mistake(f"{source.path} has {len(text)} characters, and the limit is {limits.PROSE}. Divide the story.")
+    return text
+
+
+def _is_title(line: str, below: str) -> bool:
+    """One short phrase that stands alone, or over the author's name."""
+    phrase = len(line) <= 80 and len(sentences(line)) == 1 and not _ENDED.search(line) and "[" not in line
+    return phrase and not _CHAPTER.fullmatch(line) and (not below or bool(_BYLINE.fullmatch(below)))
+
+
 def read_text(source: Source) -> Plan:
-    first, *rest = paragraphs = _paragraphs(source.text())
+    first, *rest = paragraphs = _paragraphs(prose_of(source))
     title, _, below = first.partition("\n")
-    if rest and len(title) <= 80 and not _ENDED.search(title) and not _CHAPTER.fullmatch(title) and "[" not in title:
+    if rest and _is_title(title, below):
         paragraphs = [below] * bool(below) + rest
     else:
         title = ""
-    marks = sum(bool(_ILLUSTRATION.fullmatch(paragraph)) for paragraph in paragraphs)
-    notes = [f"took its {marks} [Illustration] marks as places to turn the page"] * bool(marks)
+    marks = any(map(_ILLUSTRATION.fullmatch, paragraphs))
+    notes = ["took its [Illustration] marks as places to turn the page"] * marks
     return prose_plan(source, title, "", [(text, bool(_CHAPTER.fullmatch(text))) for text in paragraphs], *notes)

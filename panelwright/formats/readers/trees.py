@@ -13,6 +13,8 @@ import yaml
 from panelwright import limits
 from panelwright.errors import Mistake
 
+MENDABLE = 30_000
+"""Characters outside strings. The longest plan has fewer, and mending takes time by their square."""
 _MARK = re.compile(r'"(?:[^"\\]|\\.)*+"?|[{}\[\],:]|[^\s{}\[\],:"]+')
 
 
@@ -57,13 +59,14 @@ def read_json(path: Path, source: str) -> tuple[Any, list[str]]:
         fault = error
     # Outside a string, no JSON has two opening braces in a row; the library would nest a page inside nothing.
     doubled = {one.start() for one, following in pairwise(marks) if one[0] == following[0] == "{"}
-    cut_short = not source.rstrip("` \r\n\t").endswith(("}", "]"))
+    loose = sum(len(mark[0]) for mark in marks if not mark[0].startswith('"'))
+    hopeless = loose > MENDABLE or not source.rstrip("` \r\n\t").endswith(("}", "]"))
     try:
-        data = cut_short or json_repair.loads("".join(c for index, c in enumerate(source) if index not in doubled))
+        data = hopeless or json_repair.loads("".join(c for index, c in enumerate(source) if index not in doubled))
     except (RecursionError, ValueError):
         raise _too_deep(path) from None
     page = r"(?i)image[\W_]{0,9}prompt\W{0,9}:|text\W{0,9}:|plot[\W_]{0,9}correspondence"
-    if not data or cut_short or len(re.findall(page, source)) != len(re.findall(page, json.dumps(data))):
+    if not data or hopeless or len(re.findall(page, source)) != len(re.findall(page, json.dumps(data))):
         raise Mistake(f"{path}, line {fault.lineno}: this is not JSON ({fault.msg}), and mending it could lose pages.")
     return data, _mendings(source, data)
 
@@ -83,7 +86,7 @@ def _check_events(path: Path, source: str) -> None:
     """For each open mapping, its keys and values so far."""
     aliases = 0
     for event in yaml.parse(source, _Loader):
-        where = f"{path}, line {event.start_mark.line + 1}"
+        where = f"{path}, line {event.start_mark.line + 1 if event.start_mark else 1}"
         if getattr(event, "tag", None):
             raise Mistake(f"{where}: a plan has no use for YAML tags. Put text that starts with ! in quotes.")
         if (aliases := aliases + isinstance(event, yaml.AliasEvent)) > 4 * limits.PANELS:

@@ -6,14 +6,14 @@ from itertools import pairwise
 import regex
 
 QUOTED = regex.compile(
-    r"\"[^\"\n]{1,600}\"|\u201c[^\u201d\n]{1,600}\u201d|\u201e[^\u201c\n]{1,600}\u201c|\u00ab[^\u00bb\n]{1,600}\u00bb"
+    r"\"[^\"\n]{1,600}\"|\u201c[^\u201c\u201d\n]{1,600}\u201d|\u201e[^\u201c\n]{1,600}\u201c|\u00ab[^\u00bb\n]{1,600}\u00bb"
     r"|\u300c[^\u300d\n]{1,600}\u300d"
     # A single mark is an apostrophe unless it stands clear of a word at both ends.
-    r"|(?<!\w)['\u2018](?=\w)[^\n]{1,600}?\p{P}['\u2019](?!\w)"
+    r"|(?<!\w)['\u2018](?=\w)(?:(?! ['\u2018]\w).){1,600}?\p{P}['\u2019](?!\w)"
 )
 _CLOSERS = r"[\"'\u201c\u201d\u2019\u00bb\u300d\u300f)\]]*"
 _END = regex.compile(
-    rf"(?<!\b(?:Mrs?|Ms|Dr|St|Mme|Mlle|Sra?|Prof|Capt|\p{{Lu}}))[\p{{STerm}}\u2026]++{_CLOSERS}\s++(?!\p{{Ll}}|\u00bb)"
+    rf"(?<!\b(?:Mrs?|Ms|Dr|St|Mme|Mlle|Sra?|Prof|Capt|\p{{Lu}}))[\p{{STerm}}\u2026]{{1,9}}+{_CLOSERS}\s++(?!\p{{Ll}}|\u00bb)"
     rf"|[\u3002\uff01\uff1f]++{_CLOSERS}\s*|\n\s*"
 )
 
