@@ -15,7 +15,7 @@ from panelwright.formats.readers.source import Plan
 from panelwright.intake import Intake, Paths
 from panelwright.memory.sequel import inherit
 from panelwright.memory.store import Store
-from panelwright.memory.story import Adapting, Brief, Story
+from panelwright.memory.story import LANGUAGE, Adapting, Brief, Story
 from panelwright.tools.language.languages import language_of, name_of
 from panelwright.tools.language.words import first
 from panelwright.values import Method, Start
@@ -95,7 +95,7 @@ def _read(source: Path, options: Options) -> Plan:
 
 
 def _language(asked: str | None, words: str) -> str:
-    if asked is not None and not re.fullmatch(r"(?i)[a-z]{2,3}(?:-[a-z]{4})?(?:-[a-z]{2})?", asked):
+    if asked is not None and not re.fullmatch(LANGUAGE, asked):
         raise Mistake(f'--language takes a tag such as fr, ja or zh-Hant, not "{asked}".')
     code, dash, rest = (asked or language_of(words)).partition("-")
     return "en" if code.lower() == "en" else code.lower() + dash + rest

@@ -6,7 +6,6 @@ from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import fields
 
-from panelwright import revising
 from panelwright.brief import Options
 from panelwright.console import say, watching
 from panelwright.edit_command import read_change
@@ -69,12 +68,9 @@ def edit(options: Namespace) -> int:
 
 
 def revise(options: Namespace) -> None:
-    def work(project: Project) -> None:
-        with project.store.writing():
-            say(revising.revise(project.store, options.file, options.panels))
-        project.run()
-
-    _run(Project(options.folder), work)
+    project = Project(options.folder)
+    say(project.revise(options.file, options.panels))
+    _run(project, Project.run)
 
 
 def unpack(options: Namespace) -> None:

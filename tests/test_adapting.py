@@ -8,7 +8,6 @@ from PIL import Image
 from panelwright import Mistake, Project, changes
 from panelwright.cli import main
 from panelwright.formats.shots import shots
-from panelwright.revising import revise
 from tests.scripted import scripted_server
 
 STORIES = Path(__file__).parent / "stories"
@@ -134,9 +133,9 @@ def test_a_revision_follows_moved_rewritten_and_dropped_shots_and_spares_the_use
         changes.Insert(after=1, text="Mina runs."), changes.Caption(panel=1, text="Mine."), changes.Lock(panels=(3,))
     )
     with pytest.raises(Mistake, match="changes or drops panel 4, which a lock is on"):
-        revise(project.store, script(*lines[:2]))
-    assert "Unchanged: 5 of 5" in revise(project.store, script(*lines))
-    revise(project.store, script(lines[2], lines[0], "Mina waves at the sky."))
+        project.revise(script(*lines[:2]))
+    assert "Unchanged: 5 of 5" in project.revise(script(*lines))
+    project.revise(script(lines[2], lines[0], "Mina waves at the sky."))
     assert [(shot.number, shot.text) for shot in shots(project.story)] == [
         ("3", "Mina jumps."),
         ("1", "Mine."),

@@ -27,7 +27,8 @@ def summary(story: Story, status: Status) -> Iterator[str]:
     for number, scene in enumerate(story.scenes, 1):
         yield f"  Scene {number}: {scene.description}"
     for number, panel in enumerate(story.panels, 1):
-        yield f"  {number}. {panel.text}" + " (locked)" * panel.locked
+        shot = f"[shot {panel.script.shot}] " if panel.script and panel.script.shot not in ("", str(number)) else ""
+        yield f"  {number}. {shot}" + panel.text.replace("\n", "\n     ") + " (locked)" * panel.locked
         yield from (
             f"     take {n}: {take.image}" + " (shown)" * (take.image == panel.image)
             for n, take in enumerate(panel.takes, 1)

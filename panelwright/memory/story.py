@@ -16,6 +16,7 @@ from panelwright.values import Fault, File, Light, Trait, Value, Wording
 Status = Literal["running", "waiting", "done", "failed", "cancelled"]
 Gate = Literal["plan", "sheets"]
 Adapting = Literal["translate", "cast", "place", "depict"]
+LANGUAGE = r"^[A-Za-z]{2,3}(?:-[A-Za-z]{4})?(?:-[A-Za-z]{2})?$"
 UNTITLED = "Untitled"
 PLACE = ""
 """Stands for a panel's place in a list of its subjects."""
@@ -33,7 +34,7 @@ class Brief(Value):
     setup: Setup
     references: dict[str, Reference] = Field(default_factory=dict)
     style_picture: File | None = None
-    language: str = "en"
+    language: str = Field(default="en", pattern=LANGUAGE)
     """Of the title and the captions, as a BCP 47 tag. Prompts are always in English."""
     author: str = ""
     story_id: int | None = None

@@ -8,6 +8,7 @@ from panelwright.values import files_in
 
 FORMAT = 1
 """Of this view alone. The store has a format of its own."""
+SCRIPT = {"scene", "heading", "shot", "camera", "seconds", "notes"}
 APPEARANCE = {"subject", "sheet", "action", "pose", "mood", "holding", "box"}
 
 
@@ -38,6 +39,7 @@ def storyboard(story: Story, status: Status) -> dict[str, Any]:
         "status": status,
         "profile": story.brief.setup.name,
         "seed": story.brief.seed,
+        "language": story.brief.language,
         "characters": [who.model_dump() | {"reference": pictures.get(who.id)} for who in story.characters],
         "props": [{"id": prop, "name": story.noun(prop), "reference": pictures.get(prop)} for prop in story.props()],
         "scenes": [scene.model_dump() | {"reference": pictures.get(scene.id)} for scene in story.scenes],
@@ -53,6 +55,7 @@ def storyboard(story: Story, status: Status) -> dict[str, Any]:
                     for finding in panel.findings
                 ],
                 "camera": {"shot": panel.shot, "angle": panel.angle},
+                "script": panel.script and panel.script.model_dump(include=SCRIPT),
                 "light": panel.light,
                 "locked": panel.locked,
                 "appearances": [

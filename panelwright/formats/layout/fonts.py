@@ -29,7 +29,7 @@ _REGIONS = {
     "ja": "JP|Hiragino|Yu Gothic|Meiryo",
     "ko": "KR|Gothic Neo|Malgun",
     "zh": "SC|YaHei",
-    "zh-Hant": "TC|JhengHei",
+    **dict.fromkeys(("zh-Hant", "zh-TW", "zh-HK"), "TC|JhengHei"),
 }
 """The same ideograph is drawn differently in each."""
 _INVISIBLE = regex.compile(r"[\s\p{Default_Ignorable_Code_Point}]")

@@ -146,9 +146,7 @@ def _tidied(source: Source) -> str:
             raise Mistake(f"{source.path}, line {number}: {opens} is never closed. End it with {closes}.")
     lines, tidy = text.split("\n"), list[str]()
     if len(lines) > LINES:
-        raise Mistake(
-            f"{source.path} has more than {LINES} lines, and a story {limits.PANELS} panels at most. Divide it."
-        )
+        raise Mistake(f"{source.path} has more than {LINES} lines, which is the limit. Divide the story.")
     for number, (line, below) in enumerate(zip(lines, [*lines[1:], ""], strict=True), 1):
         if len(line) > limits.TEXT:
             raise Mistake(f"{source.path}, line {number}: a paragraph may have {limits.TEXT} characters. Divide it.")
