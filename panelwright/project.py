@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
+from panelwright import revising
 from panelwright.agents.directions import direct
 from panelwright.agents.turns import agenda, writing
 from panelwright.brief import Options, begin, check_text, with_language
@@ -137,6 +138,13 @@ class Project:
             undone = self.store.undo()
             self._settle()
         return undone
+
+    def revise(self, plan: str | Path, panels: int | None = None) -> str:
+        """Reads a revised file into the story, and says what has changed. Nothing is drawn until `run`."""
+        with self.store.writing():
+            told = revising.revise(self.store, Path(plan), panels)
+            self._settle()
+        return told
 
     def export(self, path: str | Path, *, replace: bool = False, **options: Any) -> list[str]:
         """Writes the story in the format that the extension names, and returns what the user should be told."""
