@@ -1,6 +1,7 @@
 """Pages as pixels, by way of their PDF: the contact sheet, a comic reader's pages and the animatic's frames."""
 
 import io
+import math
 import threading
 import zipfile
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from panelwright.formats.layout.model import Document
 
 COMIC_PIXELS = 2400
 """A page's height."""
+SHEET_PIXELS = 25_000_000
 _PDFIUM = threading.RLock()
 """PDFium must never run in two threads at once."""
 
@@ -42,7 +44,8 @@ def pixels(job: Job, document: Document, scale: float) -> Iterator[Image.Image]:
 
 
 def write_png(job: Job, path: Path) -> None:
-    [image] = pixels(job, job.lay_out(), 1)
+    document = job.lay_out()
+    [image] = pixels(job, document, min(1, math.sqrt(SHEET_PIXELS / document.width / document.height)))
     image.save(path, "PNG", compress_level=2)
 
 
