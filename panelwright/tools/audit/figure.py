@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -18,9 +18,8 @@ from panelwright.tools.vision.align import Figure
 from panelwright.tools.vision.colours import lab
 from panelwright.tools.vision.masks import Mask
 from panelwright.tools.vision.memo import remembered
-from panelwright.values import Box, Fault, Part, Trait
+from panelwright.values import Box, Fault, Part, Trait, Zone
 
-Zone = Literal["head", "face", "neck", "body", "whole"]
 WORN: dict[Zone, tuple[Part, ...]] = {
     "head": ("hat", "hair", "coat", "skin"),
     "face": ("glasses", "beard", "skin", "coat", "hair"),
@@ -30,7 +29,7 @@ WORN: dict[Zone, tuple[Part, ...]] = {
 }
 SAME_VIEW = 0.8
 """A head that fits its sheet this well is seen from the same side, so the two can be compared point by point."""
-ENOUGH = {"colour": 0.36, "line": 0.15, "neckline": 0.04, "outline": 0.18}
+ENOUGH = {"colour": 0.36, "line": 0.15, "ink": 0.07, "neckline": 0.04, "outline": 0.18}
 """The area that makes each sign a finding, in squared head radii."""
 MISFIT = 0.27
 DARKEST = {True: 0.5, False: 0.9}
@@ -110,7 +109,8 @@ class Sighting:
         return self.fault("gained", trait, problem, region, expected=expected, seen=seen)
 
     def _marked(self, mark: Mark) -> Suspicion:
-        name, zone, region = self.target.name, mark.where, self.overlay.region(mark.mask)
+        zone: Zone = mark.where
+        name, region = self.target.name, self.overlay.region(mark.mask)
         if mark.sign == "colour" or mark.solid:
             fault = self._recoloured(zone, mark.sheet_colour, mark.seen_colour, region)
         else:
@@ -119,6 +119,9 @@ class Sighting:
             has = "lacks something that the sheet has" if mark.lost else "has something that the sheet has not"
             kind = "lost" if mark.lost else "gained"
             fault = self.fault(kind, zone, f"{name}'s {zone} {has}", region, expected=expected, seen=seen)
+        # What shows at the neck may be a whole garment.
+        worn = self.worn(zone, fault.expected)
+        zone = "body" if worn and worn.part in ("top", "cape") else zone
         return Suspicion(fault, zone, mark.area / ENOUGH[mark.sign], shape=fault.seen in ("less", "more"))
 
     def _in_panel(self, difference: Difference) -> Box | None:
@@ -132,7 +135,7 @@ class Sighting:
 
     def _colours(self, seen: Study) -> Iterator[Suspicion]:
         settings, sheet, name = self.bench.profile.audit, self.sheet.study, self.target.name
-        tolerance = settings.colour_tolerance * (1.7 if self.frontal else 2)
+        tolerance = settings.colour_tolerance * (0.85 if self.frontal else 1)
         ring = masks.grow(self.figure.mask, min(self.figure.picture.size) / 50) & ~self.figure.mask
         around = np.asarray(self.figure.picture)[ring][None, :: max(1, ring.sum() // 500)] / self.overlay.light
         backdrop = lab(Image.fromarray(around.clip(0, 255).astype(np.uint8)))[0] if ring.any() else None
@@ -147,7 +150,7 @@ class Sighting:
                     fault = self._recoloured(zone, one.instead, one.colour, self._in_panel(one))
                 hidden = "the colour is there, and the pose has moved it" * one.anywhere
                 hidden = "the shot cuts that part off" if lost and self.cropped and not one.high else hidden
-                least = settings.smallest_fault * (1 if lost else 1.5) * (1 if self.frontal else 3)
+                least = settings.smallest_fault * (1 if lost else 1.5) * (0.5 if self.frontal else 1.5)
                 yield Suspicion(fault, zone, one.share / least, hidden)
 
     def suspicions(self, seen: Study) -> Iterator[Suspicion]:
@@ -157,7 +160,7 @@ class Sighting:
             problem = f"{self.target.name} does not look like the sheet"
             yield Suspicion(self.fault("identity", "", problem, expected=self.target.label), "whole", unlike)
         if self.settled:
-            yield from map(self._marked, self.overlay.marks(settings.colour_tolerance))
+            yield from map(self._marked, self.overlay.marks(settings.colour_tolerance / 2))
         if self.settled and self.frontal:
             problem = f"{self.target.name}'s head is not drawn as on the sheet"
             fault = self.fault("gained", "head", problem, self.overlay.region(None), expected="the sheet's head")

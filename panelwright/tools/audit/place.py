@@ -34,7 +34,7 @@ def suspect(bench: Bench, request: Inspection, picture: Image.Image, figures: Ma
     seen, wanted = lab(picture.resize(GLIMPSE))[backdrop], lab(plate.resize(GLIMPSE)).reshape(-1, 3)
     tolerance = settings.scene_tolerance * (0.4 if frontal else 1)
     gained, lost = _new(seen, wanted, tolerance), _new(wanted, seen, tolerance)
-    if (strength := float(gained.sum() / (0.3 * max(len(seen), 256)))) < 1:
+    if (strength := float(gained.sum() / ((0.15 if frontal else 0.3) * max(len(seen), 256)))) < 1:
         return None
     expected, shown = colour_name(wanted), colour_name(seen[gained])
     problem = f"the place is {'another ' * (shown == expected)}{shown} where its plate is mostly {expected}"
@@ -44,7 +44,7 @@ def suspect(bench: Bench, request: Inspection, picture: Image.Image, figures: Ma
     if request.relit:
         return Suspicion(fault, "whole", strength, "the story changes the light")
     # With nobody in it, nothing says that the panel was drawn from its plate.
-    free_camera = not (request.cast and frontal)
+    free_camera = not (request.cast and frontal) or any(target.foreign for target in request.cast)
     if free_camera and min(gained.mean(), lost.mean()) < ANOTHER_PLACE:
         same = settings.asks != "comparison" or opinions.same_place(bench, plate, picture)
         return Suspicion(fault, "whole", strength, "it may be the same place from another angle" * same)
