@@ -170,6 +170,15 @@ def test_a_shot_list_as_people_save_it_reads_as_the_clean_one(saved, folder):
     assert read(folder, "shots.csv", saved) == read_source(STORIES / "lantern.csv")
 
 
+def test_a_list_that_gives_sizes_under_shot_and_no_cast_takes_its_speakers(folder):
+    saved = "#,Shot,Description,Caption,Dialogue\n7,Wide,Fen by a lake.,At last!,FEN: Water!\n,Total,,,\n"
+    plan = read(folder, "shots.csv", saved)
+    [panel] = plan.panels
+    assert (panel.script.shot, panel.script.camera, panel.picture) == ("7", "Wide", "Fen by a lake.")
+    assert (panel.text, plan.characters[0].name) == ("At last!\nFEN: Water!", "Fen")
+    assert plan.notes == ("passed over row 3, which has no words",)
+
+
 def test_a_workbook_reads_as_its_csv(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Budget", 100])

@@ -5,8 +5,7 @@
 #set document(title: book.title, author: book.authors)
 #set page(width: book.width * 1pt, height: book.height * 1pt, margin: 0pt)
 #set text(lang: book.language, top-edge: 0.85em, bottom-edge: -0.15em, hyphenate: false, overhang: false)
-// Optional ligatures come out garbled when right-to-left text is copied.
-#set text(cjk-latin-spacing: none, fallback: false, ligatures: false)
+#set text(cjk-latin-spacing: none, fallback: false)
 #show heading: it => it.body
 
 #let words(item) = {

@@ -57,7 +57,7 @@ class Font:
         buffer = uharfbuzz.Buffer()
         buffer.add_str(text)
         buffer.guess_segment_properties()
-        uharfbuzz.shape(self._shaper, buffer, {"liga": False, "clig": False})
+        uharfbuzz.shape(self._shaper, buffer)
         return float(sum(glyph.x_advance for glyph in buffer.glyph_positions) / self._face.upem)
 
 

@@ -46,12 +46,11 @@ class _Shot:
             for name, manner in seen.items()
             if name.casefold() not in action.casefold()
         ]
+        text = "\n".join(filter(None, [self.action, *map(str, self.lines)]))
         return Panel(
             id=f"p{number}",
-            text="\n".join(filter(None, [self.action, *map(str, self.lines)]))
-            or self.script.heading
-            or self.script.camera,
-            picture=one_line(" ".join([action, *talking])) or self.script.camera or self.place,
+            text=text or self.script.heading or self.script.camera,
+            picture=one_line(" ".join([action, *talking])) or self.script.camera or self.place or one_line(text),
             location=self.place,
             script=self.script.but(
                 shot=str(number), voices=tuple(dict.fromkeys(line.name or "" for line in self.lines))

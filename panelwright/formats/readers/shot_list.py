@@ -11,6 +11,7 @@ from panelwright.formats.readers.source import Plan, Source, cast_from, key, nam
 from panelwright.formats.readers.tables import UNCLOSED, Rows, Table, best_table, csv_rows, xlsx_rows
 from panelwright.formats.speech import CUE, Speech
 from panelwright.memory.panels import Panel, Script
+from panelwright.memory.story import Character
 
 _HEADINGS = {
     "scene": "scene sc scene_no scene_number",
@@ -45,6 +46,17 @@ def _seconds(text: str, where: str) -> float | None:
     raise Mistake(f'{where}: "{text}" is no duration. Give up to {limits.SHOT_SECONDS} seconds, as 2.5 or 0:03.')
 
 
+def _put(row: Row, role: str, cell: str) -> None:
+    """Columns of one role are joined. Under "Shot", some lists give the number and some the size."""
+    if role == "shot" and len(cell) > 1 and not re.search(r"\d", cell):
+        role = "camera"
+    if role in ("scene", "shot"):
+        row.setdefault(role, cell.removesuffix(".0"))
+    else:
+        joint = ", " if role in ("camera", "characters") else "\n"
+        row[role] = row[role] + joint + cell if role in row else cell
+
+
 def _rows(source: Source, table: Table) -> Iterator[tuple[str, Row]]:
     roles = [ROLES.get(key(name)) or "shot" * (name == "#") for name in table.header]
     width = max(place for place, name in enumerate(table.header, 1) if name)
@@ -55,11 +67,8 @@ def _rows(source: Source, table: Table) -> Iterator[tuple[str, Row]]:
         if stray := next(filter(None, cells[width:]), None):
             raise Mistake(f'{where}: "{stray[:40]}" is under no heading. Add one, or put the cell before it in quotes.')
         for role, cell in zip(roles, cells, strict=False):
-            cell = cell.removesuffix(".0") if role in ("scene", "shot") else cell
             if role and cell:
-                row[role] = (
-                    row[role] + (", " if role in ("camera", "characters") else "\n") if role in row else ""
-                ) + cell
+                _put(row, role, cell)
         if list(filter(None, cells)) != list(filter(None, table.header)):  # repeated at the top of each printed page
             yield where, row
 
@@ -100,7 +109,8 @@ def _panel(number: int, row: Row, setting: Row, where: str, lines: list[Speech])
     place, light = read_heading(setting.get("heading", ""))
     told = row.get("caption") or row.get("action") or ("" if lines else row.get("picture", ""))
     speakers = " and ".join(dict.fromkeys(line.name for line in lines if line.name and not line.unseen))
-    shown = row.get("picture") or row.get("action") or row.get("caption") or (speakers and f"{speakers} talking.")
+    shown = " ".join(row[role] for role in ("action", "picture") if row.get(role, told) != told)
+    shown = shown or told or (speakers and f"{speakers} talking.")
     if re.fullmatch(r"\d{4}-\d\d-\d\d 00:00:00", shot := row.get("shot", "")):
         raise Mistake(f"{where}: the spreadsheet has turned the shot's number into a date. Format that column as text.")
     script = Script(
@@ -132,43 +142,50 @@ def _title(table: Table) -> str:
     return ""
 
 
+def _cast(listings: list[dict[str, str]], words: str) -> tuple[Character, ...]:
+    """Everyone once, with the first description that is given."""
+    names, about = dict[str, str](), dict[str, str]()
+    for spelling, description in (pair for listed in listings for pair in listed.items()):
+        name = names.setdefault(key(spelling), spelling)
+        about[name] = about.get(name) or description
+    return cast_from({name_in(words, name): about[name] for name in list(about)[: limits.CAST + 1]})
+
+
+def _showing(panel: Panel, names: Iterable[str], cast: tuple[Character, ...]) -> Panel:
+    seen = tuple(who.id for name in dict.fromkeys(map(key, names)) for who in cast if key(who.name) == name)
+    return panel.but(script=panel.script and panel.script.but(cast=seen or None))
+
+
 def _read(source: Source, candidates: Iterable[Rows]) -> Plan:
     table = best_table(candidates, ROLES)
     roles = {ROLES.get(key(name)) for name in table.header} if table else set()
     if not table or roles.isdisjoint(_WORDS):
         raise Mistake(f"{source.path} has no column of words. Head one with Action, Description, Caption or Dialogue.")
     notes = [f'did not read the column "{name}"' for name in table.header if key(name) and key(name) not in ROLES]
-    panels, listings, setting, cast = list[Panel](), list[list[str]](), Row(), dict[str, tuple[str, str]]()
+    panels, listings, speakers = list[Panel](), list[dict[str, str]](), dict[str, str]()
+    setting, numbered = Row(), False
     for where, row in _rows(source, table):
         setting = _setting(row, setting)
         if row.keys().isdisjoint(_WORDS):
-            if "camera" in row or "characters" in row:
+            if "characters" in row or {"camera", "shot"} <= row.keys():
                 raise Mistake(f"{where} has no words. Say what happens in that shot, or delete the row.")
             notes += [f"passed over {where.rpartition(', ')[2]}, which has no words"] * row.keys().isdisjoint(setting)
         elif len(panels) <= limits.PANELS:
-            listed = _listed(row.get("characters", "")[: limits.TEXT])
-            lines = _dialogue(row, list(listed))
+            listings.append(_listed(row.get("characters", "")[: limits.TEXT]))
+            lines = _dialogue(row, list(listings[-1]))
             panels.append(_panel(len(panels) + 1, row, setting, where, lines))
-            listings.append(list(map(key, listed)))
-            speakers = {line.name: "" for line in lines if line.name and not line.unseen and "characters" not in roles}
-            for name, about in (speakers | listed).items():
-                known, said = cast.get(key(name), (name, ""))
-                cast[key(name)] = known, said or about
-    words = " ".join(panel.text for panel in panels)
-    characters = cast_from({name_in(words, name): about for name, about in list(cast.values())[: limits.CAST + 1]})
-    ids = {key(who.name): who.id for who in characters}
-    for place, (panel, names) in enumerate(zip(panels, listings, strict=True)):
-        if names and panel.script:
-            panels[place] = panel.but(script=panel.script.but(cast=tuple(ids[name] for name in names if name in ids)))
+            speakers |= {line.name: "" for line in lines if line.name and not line.unseen}
+            numbered |= "shot" in row
+    cast = _cast(listings if any(listings) else [speakers], " ".join(panel.text for panel in panels))
     return Plan(
         _title(table),
-        characters,
-        tuple(panels),
+        cast,
+        tuple(_showing(panel, listed, cast) for panel, listed in zip(panels, listings, strict=True)),
         tuple(notes),
         to_adapt=("cast", "place"),
         story_style="film",
         stated_scenes=frozenset(panel.script.scene for panel in panels if panel.script),
-        states_shots="shot" in roles or "#" in table.header,
+        states_shots=numbered,
     )
 
 
