@@ -69,7 +69,7 @@ WORD = st.sampled_from(
 @seeded
 @given(st.lists(st.lists(WORD, min_size=1, max_size=150), min_size=1, max_size=8), st.integers(0, 6))
 def test_every_word_of_prose_is_kept_in_its_order(folder, paragraphs, pages):
-    text = "It began. " * 6 + "\n\n".join(map(" ".join, paragraphs))
+    text = "It began. " * 10 + "\n\n".join(map(" ".join, paragraphs))
     plan = read(folder, "story.txt", text, pages=pages + 3 if pages else None)
     assert "".join("".join(texts(plan)).split()) == "".join(text.split())
     assert all(texts(plan))
@@ -170,6 +170,15 @@ def test_a_shot_list_as_people_save_it_reads_as_the_clean_one(saved, folder):
     assert read(folder, "shots.csv", saved) == read_source(STORIES / "lantern.csv")
 
 
+def test_a_list_that_gives_sizes_under_shot_and_no_cast_takes_its_speakers(folder):
+    saved = "#,Shot,Description,Caption,Dialogue\n7,Wide,Fen by a lake.,At last!,FEN: Water!\n,Total,,,\n"
+    plan = read(folder, "shots.csv", saved)
+    [panel] = plan.panels
+    assert (panel.script.shot, panel.script.camera, panel.picture) == ("7", "Wide", "Fen by a lake.")
+    assert (panel.text, plan.characters[0].name) == ("At last!\nFEN: Water!", "Fen")
+    assert plan.notes == ("passed over row 3, which has no words",)
+
+
 def test_a_workbook_reads_as_its_csv(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Budget", 100])
@@ -245,7 +254,7 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 40}]\
 REFUSED = {
     "a.txt": ("Café".encode("cp1252"), "not UTF-8"),
     "b.txt": (" \n", "is empty"),
-    "c.txt": ("Far too long. " * 33_000, "does not fit on 200 pages"),
+    "c.txt": ("Far too long. " * 33_000, "the limit is 300000"),
     "d.txt": ("x" * 500_001, "larger than a plan may be"),
     "a.md": ("> " * 100 + "deep", "nested too deeply"),
     "a.docx": ("PK", "plain text or Markdown"),

@@ -17,6 +17,7 @@ from panelwright.formats.readers.source import Plan, Source, cast_from, name_in,
 from panelwright.formats.speech import Speech
 from panelwright.memory.panels import Panel, Script
 
+LINES = 20_000
 LINES_A_SHOT, LETTERS_A_SHOT = 2, 260
 _CAMERA = re.compile(
     r"(?:(?:EXTREME|MEDIUM|VERY) )?(?:CLOSE[ -]?(?:UP|ON|SHOT)|ANGLE ON|WIDE (?:SHOT|ON)|WIDE$|E?CU\b|POV\b|INSERT\b"
@@ -45,12 +46,11 @@ class _Shot:
             for name, manner in seen.items()
             if name.casefold() not in action.casefold()
         ]
+        text = "\n".join(filter(None, [self.action, *map(str, self.lines)]))
         return Panel(
             id=f"p{number}",
-            text="\n".join(filter(None, [self.action, *map(str, self.lines)]))
-            or self.script.heading
-            or self.script.camera,
-            picture=one_line(" ".join([action, *talking])) or self.script.camera or self.place,
+            text=text or self.script.heading or self.script.camera,
+            picture=one_line(" ".join([action, *talking])) or self.script.camera or self.place or one_line(text),
             location=self.place,
             script=self.script.but(
                 shot=str(number), voices=tuple(dict.fromkeys(line.name or "" for line in self.lines))
@@ -141,9 +141,11 @@ def _tidied(source: Source) -> str:
     text = source.text().replace("\u00a0", " ")
     for opens, closes in (("/*", "*/"), ("[[", "]]")):
         if (start := text.find(opens, text.rfind(closes) + 1)) >= 0:
-            line = text.count("\n", 0, start) + 1
-            raise Mistake(f"{source.path}, line {line}: {opens} is never closed. End it with {closes}.")
+            number = text.count("\n", 0, start) + 1
+            raise Mistake(f"{source.path}, line {number}: {opens} is never closed. End it with {closes}.")
     lines, tidy = text.split("\n"), list[str]()
+    if len(lines) > LINES:
+        raise Mistake(f"{source.path} has more than {LINES} lines, which is the limit. Divide the story.")
     for number, (line, below) in enumerate(zip(lines, [*lines[1:], ""], strict=True), 1):
         if len(line) > limits.TEXT:
             raise Mistake(f"{source.path}, line {number}: a paragraph may have {limits.TEXT} characters. Divide it.")
