@@ -1,6 +1,7 @@
 """The HTTP API of a real server."""
 
 import base64
+import gc
 import io
 import json
 import threading
@@ -54,6 +55,15 @@ def test_a_stream_sees_what_the_command_line_does(server, story):
     next(event for event in events if event["event"] == "project")
     Project(server.library / story).edit(changes.Retitle(title="Elsewhere"))
     assert next(e for e in events if e["event"] == "project" and e["data"]["storyboard"]["title"] == "Elsewhere")
+
+
+def test_a_client_that_leaves_gives_its_stream_up(server, story):
+    events = server.events(story)
+    next(events)
+    assert server.metric("panelwright_streams") >= 1
+    events.close()
+    gc.collect()  # the streams that earlier tests left
+    assert until(lambda: server.metric("panelwright_streams") == 0)
 
 
 def test_a_change_makes_a_version_that_can_be_read_forked_and_undone(server, story):

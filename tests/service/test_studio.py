@@ -124,7 +124,7 @@ def test_findings_are_drawn_dismissed_and_repaired_and_the_versions_compared(pag
     press(page, "Check again")
     faulty = [page.locator(".faulty", has_text=f"Panel {number}") for number in (1, 2)]
     expect(faulty[1].locator(".mark").first).to_be_visible()
-    assert "green" in faulty[1].inner_text()
+    assert "Mina" in faulty[1].inner_text()
     assert_accessible(page)
     for left in reversed(range(len(server.settled(story)["storyboard"]["panels"][0]["findings"]))):
         faulty[0].get_by_role("button", name="Dismiss").first.click()

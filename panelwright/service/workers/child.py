@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,6 +15,7 @@ from panelwright.service.workers.station import Show, Station, WorkerLost
 from panelwright.tools.calls import Call, Check, Done
 
 POLL_SECONDS = 0.1
+EXIT_SECONDS = 3
 
 
 def _die_with_parent() -> None:
@@ -25,6 +27,8 @@ def _die_with_parent() -> None:
 def _work(pipe: Connection) -> None:
     # Ctrl-C reaches the whole process group, and the service ends its worker in its own time.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # An orderly exit releases the semaphores that libraries hold, about which Python would otherwise warn.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     if hasattr(os, "nice"):
         os.nice(5)
     threading.Thread(target=_die_with_parent, daemon=True).start()
@@ -68,6 +72,8 @@ class Child:
         return done
 
     def close(self) -> None:
+        self._process.terminate()
+        self._process.join(EXIT_SECONDS)
         self._process.kill()
         self._process.join()
 
