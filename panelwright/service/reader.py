@@ -48,10 +48,10 @@ class Reader:
             asked = time.monotonic()
             async with self._lock:
                 if self._snapshot is None or self._began < asked:
-                    self._began, stamp = time.monotonic(), self._changed()
+                    began, stamp = time.monotonic(), self._changed()
                     settled = abs(time.time() - stamp / 1e9) > SETTLED
                     self._snapshot = await asyncio.to_thread(self._read)
-                    self._stamp = stamp if settled else None
+                    self._began, self._stamp = began, stamp if settled else None
         return self._snapshot
 
     async def answer(self, work: Callable[..., object], *arguments: Hashable) -> bytes:

@@ -81,6 +81,8 @@ def test_a_change_makes_a_version_that_can_be_read_forked_and_undone(server, sto
 def test_a_change_that_cannot_be_made_is_refused_with_its_reason(server, story):
     answer = server.http.post(f"/api/projects/{story}/changes", json={"changes": [{"op": "delete", "panels": [9]}]})
     assert (answer.status_code, answer.json()["detail"]) == (422, "There is no panel 9; the story has 3.")
+    absent = {"op": "dismiss", "panel": 1, "finding": 9}
+    assert "no finding 9" in server.http.post(f"/api/projects/{story}/changes", json={"changes": [absent]}).text
     assert server.http.post(f"/api/projects/{story}/undo").status_code == 422
     assert not server.get(story)["in_queue"]
 
