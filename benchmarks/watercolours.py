@@ -41,8 +41,8 @@ TRIALS: tuple[dict[str, int], ...] = (
 
 def _recoloured(picture: Image.Image, name: str, hue: int) -> Image.Image:
     hues, saturations, values = np.moveaxis(np.array(picture.convert("HSV")), 2, 0)
-    jacket = from_box(box_of(PAGES[name][2] or ()), picture.size) & (hues > 125) & (hues < 185) & (saturations > 25)
-    shifted = np.dstack([np.full_like(hues, hue), saturations, values])
+    jacket = from_box(box_of(PAGES[name][2] or ()), picture.size) & (hues > 110) & (hues < 185) & (saturations > 8)
+    shifted = np.dstack([np.full_like(hues, hue), np.maximum(saturations, 90), values])
     return Image.composite(Image.fromarray(shifted, "HSV").convert("RGB"), picture, Image.fromarray(jacket))
 
 

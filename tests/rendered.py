@@ -14,6 +14,7 @@ from training import world
 MINA = world.Character("girl", next(iter(world.SKIN)), "black", "pigtails", "dress", "red")
 ROSA = replace(MINA, hair="blonde", hairstyle="long", top="blue")
 FOX = world.Character("fox", "orange", garment="coat", top="purple")
+BEAR = replace(FOX, kind="bear", coat="brown")
 ROOM, FIELD, CARPET = ("#c9dbe8", "#b58a5a"), ("#27306b", "#2f6b3a"), ("#c9dbe8", "#6a2c70")
 
 

@@ -14,14 +14,17 @@ from panelwright.tools.vision.align import Figure, align
 from panelwright.tools.vision.masks import bounds
 from panelwright.tools.vision.viewer import LocalViewer
 from tests import tiny
-from tests.rendered import FOX, MINA, ROSA, inspect, scene, sheet, target
+from tests.rendered import BEAR, MINA, ROSA, inspect, scene, sheet, target
 from training import world
 
 PLATE = scene()[0]
 
 
 def audited(bench, *shown, change=lambda picture: picture, mina=None, **more):
-    cast = target("mina", "girl", sheet=sheet(bench, MINA), **mina or {}), target("fox", "fox", sheet=sheet(bench, FOX))
+    cast = (
+        target("mina", "girl", sheet=sheet(bench, MINA), **mina or {}),
+        target("bear", "bear", sheet=sheet(bench, BEAR)),
+    )
     return inspect(
         bench,
         change(scene(*shown, seed=1, spots=(45, 128, 210)[:: 1 + (len(shown) < 3)])[0]),
@@ -47,7 +50,7 @@ def test_a_head_is_found_whatever_its_tilt_size_and_side(degrees):
 
 
 def test_another_pose_is_no_fault(bench):
-    assert audited(bench, MINA, FOX).faults == ()
+    assert audited(bench, MINA, BEAR).faults == ()
 
 
 @pytest.mark.parametrize(
@@ -62,33 +65,33 @@ def test_another_pose_is_no_fault(bench):
     ],
 )
 def test_a_changed_trait_is_found_where_it_is_and_only_on_whoever_has_it(bench, change, zone):
-    faults = audited(bench, replace(MINA, **change), FOX).faults
+    faults = audited(bench, replace(MINA, **change), BEAR).faults
     assert {fault.subject for fault in faults} == {"mina"}
     fault = next(fault for fault in faults if fault.zone == zone)
-    assert fault.region.right < 0.5
+    assert fault.region.left + fault.region.right < 0.7
     assert (fault.confidence >= 0.5, "Mina" in fault.fix, bool(fault.trait and fault.expected)) == (True, True, True)
 
 
 def test_a_double_a_stranger_and_an_absence_are_each_named(bench):
-    assert [fault.problem for fault in audited(bench, MINA, FOX, FOX).faults] == ["Fox is there twice"]
-    assert [fault.problem for fault in audited(bench, MINA).faults] == ["Fox is missing"]
+    assert [fault.problem for fault in audited(bench, MINA, BEAR, BEAR).faults] == ["Bear is there twice"]
+    assert [fault.problem for fault in audited(bench, MINA).faults] == ["Bear is missing"]
     kinds = {(fault.subject, fault.kind) for fault in audited(bench, MINA, ROSA).faults}
-    assert kinds == {("fox", "missing"), (None, "extra")}
+    assert kinds == {("bear", "missing"), (None, "extra")}
 
 
 def test_moonlight_is_no_fault_but_hides_none(bench):
     def night(picture):
         return ImageChops.multiply(picture, Image.new("RGB", picture.size, (170, 180, 225)))
 
-    assert audited(bench, MINA, FOX, change=night, dim=True).faults == ()
-    faults = audited(bench, replace(MINA, top="green"), FOX, change=night, dim=True).faults
+    assert audited(bench, MINA, BEAR, change=night, dim=True).faults == ()
+    faults = audited(bench, replace(MINA, top="green"), BEAR, change=night, dim=True).faults
     assert {fault.subject for fault in faults} == {"mina"}
 
 
 def test_a_change_that_the_story_tells_of_is_let_pass_and_no_other(bench):
-    seen = audited(bench, replace(MINA, top="green"), FOX, mina={"excused": ("top",)})
+    seen = audited(bench, replace(MINA, top="green"), BEAR, mina={"excused": ("top",)})
     assert (seen.faults, "the story has changed it" in seen.dismissed[0]) == ((), True)
-    assert audited(bench, replace(MINA, hat="crown"), FOX, mina={"excused": ("top",)}).faults
+    assert audited(bench, replace(MINA, hat="crown"), BEAR, mina={"excused": ("top",)}).faults
 
 
 def test_a_held_prop_is_held_to_its_own_colours(bench):

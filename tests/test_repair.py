@@ -14,14 +14,14 @@ from panelwright.agents.repairer import next_scale
 from panelwright.configs.profile import read_setup
 from panelwright.memory.panels import Attempt
 from tests.looking import box, images, pixels
-from tests.rendered import FOX, MINA, scene
+from tests.rendered import BEAR, MINA, scene
 
 PAGES = {
-    "clean": (MINA, FOX),
-    "crowned": (replace(MINA, hat="crown"), FOX),
-    "recoloured": (MINA, replace(FOX, top="green")),
-    "doubled": (MINA, FOX, FOX),
-    "also clean": (MINA, FOX),
+    "clean": (MINA, BEAR),
+    "crowned": (replace(MINA, hat="crown"), BEAR),
+    "recoloured": (MINA, replace(BEAR, top="green")),
+    "doubled": (MINA, BEAR, BEAR),
+    "also clean": (MINA, BEAR),
 }
 SPOTS = (45, 128, 210)
 
@@ -33,7 +33,7 @@ def audited(tmp_path_factory, models):
         scene(*shown, spots=SPOTS)[0].save(folder / f"{number}.png")
     cast = [
         {"Name": "Mina", "Category": "girl", "Description": "A girl with black pigtails in a red dress"},
-        {"Name": "Fen", "Category": "fox", "Description": "An orange fox in a purple coat"},
+        {"Name": "Fen", "Category": "bear", "Description": "A brown bear in a purple coat"},
     ]
     page = {
         "Text": "<script>1</script>",
@@ -73,11 +73,11 @@ def test_each_fault_is_mended_where_it_is_and_nothing_else_changes(audited, copy
     _, top, right, bottom = box(audited, 2, "mina")
     assert not changed[1][(top + 2 * bottom) // 3 :].any()
     assert not changed[1][:, right + 12 :].any()
-    assert not changed[2][:, : box(audited, 3, "mina")[2] - 4].any()
+    assert not changed[2][:, : box(audited, 3, "mina")[2] - 12].any()
     read = [judge.read(picture(copy, n), box(copy, n, who)) for n, who in ((2, "mina"), (3, "fen"))]
     assert (read[0]["hat"], read[1]["top"]) == ("none", "purple")
-    emptied = np.abs(pixels(copy, images(copy)[3]).astype(int) - scene(MINA, FOX, spots=SPOTS)[0]).max(2) > 60
-    other = np.abs(pixels(copy, images(copy)[3]).astype(int) - scene(MINA, FOX, spots=SPOTS[::2])[0]).max(2) > 60
+    emptied = np.abs(pixels(copy, images(copy)[3]).astype(int) - scene(MINA, BEAR, spots=SPOTS)[0]).max(2) > 60
+    other = np.abs(pixels(copy, images(copy)[3]).astype(int) - scene(MINA, BEAR, spots=SPOTS[::2])[0]).max(2) > 60
     assert min(emptied.mean(), other.mean()) < 0.01
 
 

@@ -45,6 +45,11 @@ class Study:
         rows, columns = (torch.from_numpy(index * across // len(self.mask)) for index in self.mask.nonzero())
         return torch.add(rows * across, columns)
 
+    @property
+    def vividness(self) -> float:
+        """The chroma of its strongest colours. In a watercolour, a jacket of another colour differs far less."""
+        return float(np.quantile(np.linalg.norm(self.colours[self.mask][:, 1:], axis=1), 0.9))
+
     def thick(self, chosen: torch.Tensor, side: int) -> Mask:
         mask = np.zeros_like(self.mask)
         mask[self.mask] = chosen.numpy()

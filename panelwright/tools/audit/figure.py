@@ -135,7 +135,7 @@ class Sighting:
 
     def _colours(self, seen: Study) -> Iterator[Suspicion]:
         settings, sheet, name = self.bench.profile.audit, self.sheet.study, self.target.name
-        tolerance = settings.colour_tolerance * (0.85 if self.frontal else 1)
+        tolerance = settings.colour_tolerance * (0.85 if self.frontal else np.clip(sheet.vividness / 55, 0.6, 1))
         ring = masks.grow(self.figure.mask, min(self.figure.picture.size) / 50) & ~self.figure.mask
         around = np.asarray(self.figure.picture)[ring][None, :: max(1, ring.sum() // 500)] / self.overlay.light
         backdrop = lab(Image.fromarray(around.clip(0, 255).astype(np.uint8)))[0] if ring.any() else None
@@ -150,18 +150,20 @@ class Sighting:
                     fault = self._recoloured(zone, one.instead, one.colour, self._in_panel(one))
                 hidden = "the colour is there, and the pose has moved it" * one.anywhere
                 hidden = "the shot cuts that part off" if lost and self.cropped and not one.high else hidden
-                least = settings.smallest_fault * (1 if lost else 1.5) * (0.5 if self.frontal else 1.5)
+                least = settings.smallest_fault * (1 if lost else 1.5) * (0.5 if self.frontal else 1)
                 yield Suspicion(fault, zone, one.share / least, hidden)
 
     def suspicions(self, seen: Study) -> Iterator[Suspicion]:
         likeness, settings = float(seen.features.whole @ self.sheet.study.features.whole), self.bench.profile.audit
-        unlike = max((1 - likeness) / (1 - settings.least_likeness), self.frontal * (1 - self.overlay.fit) / 0.5)
+        # Hair turned from black to fair spoils the fit too, but DINO barely notices it.
+        misfit = self.frontal * min((1 - self.overlay.fit) / 0.5, (1 - likeness) / 0.17)
+        unlike = max((1 - likeness) / (1 - settings.least_likeness), misfit)
         if unlike >= 1:
             problem = f"{self.target.name} does not look like the sheet"
             yield Suspicion(self.fault("identity", "", problem, expected=self.target.label), "whole", unlike)
         if self.settled:
             yield from map(self._marked, self.overlay.marks(settings.colour_tolerance / 2))
-        if self.settled and self.frontal:
+        if self.frontal:
             problem = f"{self.target.name}'s head is not drawn as on the sheet"
             fault = self.fault("gained", "head", problem, self.overlay.region(None), expected="the sheet's head")
             yield Suspicion(fault, "head", (1 - self.overlay.fit) / MISFIT)

@@ -89,6 +89,11 @@ class Figure:
         row, column = divmod(int((self._depth - 0.2 * heights).argmax()), self._depth.shape[1])
         return Pose(self._window[0] + column + 0.5, self._window[1] + row + 0.5, max(2, float(self._depth.max())))
 
+    @property
+    def bulk(self) -> float:
+        """Its area in squared head radii, which two figures that touch have twice over."""
+        return float(self.mask.sum() / self.head.radius**2)
+
     def centres(self) -> Tensor:
         stride = max(1, round(self.head.radius / 5))
         thick = self._depth[::stride, ::stride] >= 0.6 * self._depth[::stride, ::stride].max()

@@ -11,6 +11,7 @@ from scipy.optimize import linear_sum_assignment
 from panelwright.tools.bench import Bench
 from panelwright.tools.briefs import Target
 from panelwright.tools.vision import parting, references
+from panelwright.tools.vision.align import Figure
 from panelwright.tools.vision.finder import SMALLEST, UNNAMED, Found, SegmenterFinder, finder
 from panelwright.tools.vision.likeness import likenesses
 from panelwright.tools.vision.masks import Mask, bounds, grow, shrink
@@ -53,33 +54,35 @@ def figures(bench: Bench, picture: Image.Image, cast: Sequence[Target]) -> list[
     """What the profile's finder sees, with members of the cast who touch taken apart."""
     own, labels = finder(bench), list(dict.fromkeys(target.label for target in cast))
     found = own.find(picture, labels)
-    if not isinstance(own, SegmenterFinder) or len(cast) < 2:
+    if not isinstance(own, SegmenterFinder):
         return found
     boxes = [target.box for target in cast if target.box]
     parts = [part for one in found for part in parting.by_boxes(picture, one.mask, boxes)]
     found = found if len(parts) == len(found) else own.rate(picture, parts, labels)
-    if len(boxes) == len(cast):
+    if len(boxes) == len(cast) or not (len(cast) > 1 or cast[0].foreign):
         return found
-    # With no box to go by, a patch is parted only if that accounts for someone who would be missing.
+    # With no box to go by, a patch is parted if it is too bulky for one, or if that accounts for someone missing.
+    sheets = [references.figure(bench, target.sheet, target.label) for target in cast if target.sheet]
+    parts = [part for one in found for part in parting.if_bulky(picture, one.mask, sheets)]
+    found = found if len(parts) == len(found) else own.rate(picture, parts, labels)
     for _ in cast:
         if (present := _accounted_for(cast, found)) == len(cast):
             break
         trials = (
             [*found[:index], *own.rate(picture, parts, labels), *found[index + 1 :]]
             for index, one in enumerate(found)
-            for parts in _partings(bench, own, picture, one.mask, cast)
+            for parts in _partings(own, picture, one.mask, labels, sheets)
         )
         found = next((trial for trial in trials if _accounted_for(cast, trial) > present), found)
     return found
 
 
 def _partings(
-    bench: Bench, own: SegmenterFinder, picture: Image.Image, patch: Mask, cast: Sequence[Target]
+    own: SegmenterFinder, picture: Image.Image, patch: Mask, labels: list[str], sheets: list[Figure]
 ) -> Iterator[list[Mask]]:
-    sheets = [references.figure(bench, target.sheet, target.label) for target in cast if target.sheet]
     yield parting.by_heads(picture, patch, sheets)
     yield parting.at_waist(picture, patch)
-    for label in dict.fromkeys(target.label for target in cast):
+    for label in labels:
         named = own.outline(picture, label)
         seeds = [shrink(patch & side, min(picture.size) / 64) for side in (named, ~named)]
         if all(seed.mean() > SMALLEST for seed in seeds):

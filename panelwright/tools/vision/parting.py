@@ -45,15 +45,24 @@ def by_boxes(picture: Image.Image, patch: Mask, boxes: Sequence[Box]) -> list[Ma
     return by_seeds(picture, patch, seeds) if len(seeds) > 1 else [patch]
 
 
-def by_heads(picture: Image.Image, patch: Mask, sheets: Sequence[Figure]) -> list[Mask]:
-    """Each sheet's head is looked for in the patch, and takes the body that hangs from it."""
+def _heads(picture: Image.Image, patch: Mask, sheets: Sequence[Figure]) -> list[Pose]:
+    """The surest first. A sheet that has its head already must fit a second one well."""
     heads: list[Pose] = []
-    whole = Figure(picture, patch)
-    for head, fit in sorted((align(sheet, whole) for sheet in sheets if len(sheets) > 1), key=lambda one: -one[1]):
-        if fit > 0.55 and all(
-            np.hypot(head.x - one.x, head.y - one.y) > 0.7 * (head.radius + one.radius) for one in heads
-        ):
-            heads.append(head)
+    least, left = dict.fromkeys(sheets, 0.55), patch
+    while sheets and len(heads) < 4 and left.sum() > 0.4 * patch.sum():
+        tried = {sheet: align(sheet, Figure(picture, left)) for sheet in sheets}
+        fitting = [sheet for sheet in sheets if tried[sheet][1] > least[sheet]]
+        if not fitting:
+            break
+        best = max(fitting, key=lambda sheet: tried[sheet][1])
+        heads.append(tried[best][0])
+        least[best], left = 0.8, left & (np.hypot(*around(heads[-1], picture.size)) > 1)
+    return heads
+
+
+def by_heads(picture: Image.Image, patch: Mask, sheets: Sequence[Figure]) -> list[Mask]:
+    """The sheets' heads are looked for in the patch, and each takes the body that hangs from it."""
+    heads = _heads(picture, patch, sheets)
     seeds = [
         patch & ((np.hypot(across, down) < 0.9) | (np.abs(across) < 0.35) & (down > 0) & (down < 2.6))
         for across, down in (around(head, picture.size) for head in heads)
@@ -74,3 +83,9 @@ def at_waist(picture: Image.Image, patch: Mask) -> list[Mask]:
         return [patch]
     columns = np.broadcast_to(np.arange(picture.width), patch.shape)
     return by_seeds(picture, patch, [columns < waist - margin, columns > waist + margin])
+
+
+def if_bulky(picture: Image.Image, patch: Mask, sheets: Sequence[Figure]) -> list[Mask]:
+    if not sheets or Figure(picture, patch).bulk < 1.5 * max(sheet.bulk for sheet in sheets):
+        return [patch]
+    return parts if len(parts := by_heads(picture, patch, sheets)) > 1 else at_waist(picture, patch)
