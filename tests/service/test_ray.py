@@ -15,6 +15,7 @@ def cluster():
         # Ray reads these as it is imported. Despite its name, the first keeps it to loopback on any system.
         patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+        patch.setenv("RAY_worker_niceness", "0")
         patch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(32))
         from ray._private.node import Node
         from ray.cluster_utils import Cluster
@@ -36,17 +37,21 @@ def actors(node):
 
 
 def test_two_workers_draw_the_same_pictures_and_a_killed_one_costs_only_its_call(cluster, server, tmp_path, quick):
-    alone = server.settled(server.create(plan(9)))
+    alone = server.settled(server.create(plan(12)))
     with Server(tmp_path / "library", "--profile", quick, "--ray", cluster.address) as spread:
         assert spread.metric("panelwright_workers") == 2
-        name = spread.create(plan(9))
-        wait_for(spread, name, "merge_renderer")
-        # Only this story is running, so both workers are drawing its panels.
-        until(lambda: spread.metric("panelwright_workers_busy") == 2)
-        # With its node gone, the worker has nowhere to start again, and the other must finish alone.
+        name = spread.create(plan(12))
+        wait_for(spread, name, "concept_trainer")
         doomed, spared = cluster.worker_nodes
-        [victim] = actors(doomed)
+        [victim], [survivor] = (until(lambda node=node: actors(node)) for node in (doomed, spared))
+        wait_for(spread, name, "merge_renderer")
+        # Held still, each is seen to have a batch of this one story's panels.
+        victim.suspend()
+        survivor.suspend()
+        until(lambda: spread.metric("panelwright_workers_busy") == 2)
+        survivor.resume()
         victim.kill()
+        # With its node gone too, the worker has nowhere to start again, and the other must finish alone.
         cluster.remove_node(doomed, allow_graceful=False)
         together = spread.settled(name)
         assert (together["state"], shown(together)) == ("done", shown(alone))
