@@ -67,6 +67,7 @@ function toast({ text, error, action }) {
 onChange(() => {
   const page = state.locked ? signIn() : !state.offer ? state.trouble : state.route.name ? project() : home();
   const dialog = state.dialog?.();
+  if (!dialog) state.dialog = null; // what it showed may have been deleted
   const note = state.toast && toast(state.toast);
   // A modal dialog makes everything outside it inert.
   if (dialog && note) dialog.children.push(note);
