@@ -30,7 +30,7 @@ SPOTS = (45, 128, 210)
 def audited(tmp_path_factory, models):
     folder = tmp_path_factory.mktemp("own")
     for number, shown in enumerate(PAGES.values()):
-        scene(*shown, spots=SPOTS)[0].save(folder / f"{number}.png")
+        scene(*shown, spots=SPOTS if len(shown) == 3 else (70, 186))[0].save(folder / f"{number}.png")
     cast = [
         {"Name": "Mina", "Category": "girl", "Description": "A girl with black pigtails in a red dress"},
         {"Name": "Fen", "Category": "bear", "Description": "A brown bear in a purple coat"},
@@ -41,8 +41,9 @@ def audited(tmp_path_factory, models):
         "Location_Description": "bedroom",
     }
     (folder / "plan.json").write_text(json.dumps({"Main Characters": cast, "Story": [page] * len(PAGES)}))
+    (profile := folder / "quick.toml").write_text('extends = "pocket"\nconcepts.picture_steps = 4')
     project = Project.create(
-        folder / "story", plan=folder / "plan.json", pictures=folder, profile="pocket", models=models
+        folder / "story", plan=folder / "plan.json", pictures=folder, profile=str(profile), models=models
     )
     project.run()
     project.audit()
@@ -73,7 +74,7 @@ def test_each_fault_is_mended_where_it_is_and_nothing_else_changes(audited, copy
     _, top, right, bottom = box(audited, 2, "mina")
     assert not changed[1][(top + 2 * bottom) // 3 :].any()
     assert not changed[1][:, right + 12 :].any()
-    assert not changed[2][:, : box(audited, 3, "mina")[2] - 12].any()
+    assert not changed[2][:, : box(audited, 3, "mina")[2]].any()
     read = [judge.read(picture(copy, n), box(copy, n, who)) for n, who in ((2, "mina"), (3, "fen"))]
     assert (read[0]["hat"], read[1]["top"]) == ("none", "purple")
     emptied = np.abs(pixels(copy, images(copy)[3]).astype(int) - scene(MINA, BEAR, spots=SPOTS)[0]).max(2) > 60

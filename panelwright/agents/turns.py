@@ -86,7 +86,9 @@ def _sheets(story: Story, profile: Profile, weights: str) -> Iterator[Assignment
 def _drawn_with(story: Story, profile: Profile, panel: Panel) -> Iterator[str]:
     """The sheets whose concepts the work still owed to a panel needs. Any other is learned when its time comes."""
     prompts = Prompts(story, profile)
-    faulty = {finding.subject for finding in story.loop.findings(panel) if panel.id in story.loop.to_repair}
+    findings = [one for one in story.loop.findings(panel) if panel.id in story.loop.to_repair and one.kind != "extra"]
+    # A head is first mended from the sheet's own pixels.
+    faulty = {one.subject for one in findings if one.zone in ("body", "whole") or story.loop.round > 1}
     new_backdrop = "backdrop" in panel.owed or (None in faulty and not panel.own)
     if panel.image is None and (panel.guide or profile.merge.start in LEARNING_STARTS):
         yield from sheets_of(panel)

@@ -161,9 +161,10 @@ class Sighting:
         if unlike >= 1:
             problem = f"{self.target.name} does not look like the sheet"
             yield Suspicion(self.fault("identity", "", problem, expected=self.target.label), "whole", unlike)
-        if self.settled:
-            yield from map(self._marked, self.overlay.marks(settings.colour_tolerance / 2))
-        if self.frontal:
+        marked = list(map(self._marked, self.overlay.marks(settings.colour_tolerance / 2))) if self.settled else []
+        yield from marked
+        # Another collar spoils the fit too, and is no fault of the head's.
+        if self.frontal and not any(one.strength >= 1 and one.zone in ("neck", "body") for one in marked):
             problem = f"{self.target.name}'s head is not drawn as on the sheet"
             fault = self.fault("gained", "head", problem, self.overlay.region(None), expected="the sheet's head")
             yield Suspicion(fault, "head", (1 - self.overlay.fit) / MISFIT)

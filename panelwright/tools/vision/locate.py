@@ -59,9 +59,9 @@ def figures(bench: Bench, picture: Image.Image, cast: Sequence[Target]) -> list[
     boxes = [target.box for target in cast if target.box]
     parts = [part for one in found for part in parting.by_boxes(picture, one.mask, boxes)]
     found = found if len(parts) == len(found) else own.rate(picture, parts, labels)
-    if len(boxes) == len(cast) or not (len(cast) > 1 or cast[0].foreign):
+    if not cast[0].foreign and len(boxes) >= len(cast) * (len(cast) > 1):
         return found
-    # With no box to go by, a patch is parted if it is too bulky for one, or if that accounts for someone missing.
+    # Where the merge has not placed everyone, a patch is parted if it is too bulky for one, or if that accounts for someone missing.
     sheets = [references.figure(bench, target.sheet, target.label) for target in cast if target.sheet]
     parts = [part for one in found for part in parting.if_bulky(picture, one.mask, sheets)]
     found = found if len(parts) == len(found) else own.rate(picture, parts, labels)
