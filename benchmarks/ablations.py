@@ -61,7 +61,7 @@ def reached(out: Path, profile: str, seed: int, name: str) -> Project:
 def scores(out: Path, profile: str, metrics: Sequence[str], seed: int, name: str) -> Scores:
     kept = out / str(seed) / f"{name}.scores.json"
     if not kept.exists():
-        project, found = reached(out, profile, seed, name), {}
+        project, found = reached(out, profile, seed, name), Scores()
         if project.story.brief.setup.name == "pocket":
             bench = Bench(project.story.brief.setup.profile(), _models())
             found, failures = scoring.score(bench, project, plan(seed, varied=True)[1])

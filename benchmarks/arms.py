@@ -20,7 +20,7 @@ class Arm(NamedTuple):
 
 def _make_a_storyboard() -> dict[str, Arm]:
     """As in the paper, a prompt gives only a character's kind, and its concept must carry the look."""
-    arms = {}
+    arms: dict[str, Arm] = {}
     for method in METHODS:
         arms[method] = Arm("sheets", {"concepts": {"method": method, "spell_out_looks": False}}, ("draw",))
         arms[f"{method}, one prompt"] = Arm(method, {"merge": {"start": "concepts"}}, DRAWN, "methods")
@@ -35,7 +35,7 @@ def _make_a_storyboard() -> dict[str, Arm]:
 def _plot_n_polish() -> dict[str, Arm]:
     """As in the paper, no concept is learned, and the pass redraws each figure and is always kept."""
     unaided = {"concepts": {"enabled": False, "spell_out_looks": False}, "merge": {"start": "prompt"}}
-    grids = {
+    grids: dict[str, dict[str, Any]] = {
         "each panel alone": {"side": 1},
         "2x2": {"side": 2},
         "3x3": {"side": 3},

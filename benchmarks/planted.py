@@ -166,7 +166,9 @@ def _script(bench: Bench, setup: Setup, seed: int, source: Source) -> _Script:
         # The world seldom gives anyone a thing to lose.
         cast[name.lower()] = altered(who, rng.choice(SHAPE_FAULTS[:4]), rng) or who
     kinds = [
-        kind for kind in rng.choice([world.INDOORS, world.OUTDOORS]) if kind not in ("underwater", "space", "cave")
+        kind
+        for kind in rng.choice([list(world.INDOORS), list(world.OUTDOORS)])
+        if kind not in ("underwater", "space", "cave")
     ]
     places = {
         name: world.Place(kind, rng.getrandbits(32), time)

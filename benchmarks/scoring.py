@@ -96,7 +96,8 @@ def score(
     wanted = {
         who: given[name] if given else judge.read(sheets[who], sheet_edges(sheets[who])) for name, who in names.items()
     }
-    silhouettes, readings = defaultdict(list), defaultdict(list)
+    silhouettes: dict[str, list[NDArray[np.bool_]]] = defaultdict(list)
+    readings = defaultdict(list)
     for panel, meant in zip(story.panels, poses, strict=True):
         picture = Image.open(project.folder / str(panel.image))
         boxes = _boxes(bench, project, panel, picture, {names[name]: wanted[names[name]] for name in meant})

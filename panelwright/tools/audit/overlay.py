@@ -106,7 +106,7 @@ class Overlay:
         wanted, seen = self._sheet.pixels[both], self._seen.pixels[both]
         if (bright := wanted > 50).sum(0).min() < 20:
             return np.ones(3, np.float32)
-        ratios = np.ma.median(np.ma.masked_array(seen / wanted.clip(1), ~bright), axis=0).filled(1)
+        ratios = np.nanmedian(np.where(bright, seen / wanted.clip(1), np.nan), axis=0)
         light = ratios.clip(self._darkest, 1)
         return np.asarray(light if light.max() < 1.6 * light.min() else np.ones(3), np.float32)
 
