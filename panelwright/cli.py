@@ -8,11 +8,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from panelwright.errors import PanelwrightError
+from panelwright.formats.exports import FORMATS
 from panelwright.service import arguments as serving
 
 ON_A_PROJECT = {
     "feedback": "direct a running or finished story in plain words",
     "edit": "make one exact change; see: panelwright edit DIR --help",
+    "revise": "read a revised script, shot list or plan, and draw only what has changed",
     "resume": "go on after a stop, a failure or a review",
     "undo": "go back to before the last change or repair",
     "versions": "list the versions of the story",
@@ -21,7 +23,7 @@ ON_A_PROJECT = {
     "repair": "audit, and mend what is found",
     "show": "print the story and its open findings",
     "transcript": "print what each agent did, and why",
-    "export": "write a contact sheet",
+    "export": "write a book, a storyboard, a comic, slides, a video, a shot list or an archive",
 }
 
 
@@ -42,20 +44,33 @@ def _named(text: str) -> tuple[str, str]:
     return name.strip(), value
 
 
+def _export_options(export: argparse.ArgumentParser) -> None:
+    export.add_argument("file", type=Path, metavar="FILE", help=f"the extension picks the format: {' '.join(FORMATS)}")
+    export.add_argument("--force", action="store_true", help="replace the file if it exists")
+    export.add_argument("--layout", metavar="NAME", help="book, film or comic; for a .zip, project or vistorybench")
+    export.add_argument("--paper", metavar="NAME", help="a4 or letter, for the film layout (default: a4)")
+    export.add_argument("--trim", metavar="SIZE", help="a book's or comic's page, such as 8x10in or 210x210mm")
+    export.add_argument("--bleed", metavar="LENGTH", help="such as 3mm, or 0 (default: 0.125in for a book's PDF)")
+    export.add_argument("--author", metavar="NAME", help="for the cover")
+    export.add_argument("--font", metavar="FONT", help="a font file or an installed family, to set the text in")
+    export.add_argument("--story-id", type=int, metavar="N", help="the story's number in ViStoryBench's layout")
+
+
 def parser() -> argparse.ArgumentParser:
     root = argparse.ArgumentParser(
         prog="panelwright", description="Turns a one-line idea into a consistent storyboard."
     )
     commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    new = commands.add_parser("new", help="make a storyboard from an idea or a plan")
+    new = commands.add_parser("new", help="make a storyboard from an idea or a file")
     new.add_argument("idea", nargs="?", help="the story, in a line")
-    new.add_argument("--from", dest="plan", type=Path, metavar="FILE", help="a JSON plan, in place of an idea")
+    new.add_argument(
+        "--from", dest="plan", type=Path, metavar="FILE", help="prose, a screenplay, a shot list or a plan"
+    )
     new.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder for the project")
     new.add_argument("--panels", type=int, metavar="N", help="how many panels (default: 6)")
     new.add_argument("--style", metavar="TEXT", help='how it looks, such as "pencil sketch"')
-    new.add_argument(
-        "--story-style", default="picture book", metavar="TEXT", help="how it is told (default: %(default)s)"
-    )
+    new.add_argument("--story-style", metavar="TEXT", help="how it is told (default: picture book; film for a script)")
+    new.add_argument("--language", metavar="TAG", help="of the captions, such as fr (default: that of the story)")
     new.add_argument(
         "--profile", metavar="NAME", help="pocket, sd15, sdxl or a TOML file (default: to suit the machine)"
     )
@@ -74,19 +89,26 @@ def parser() -> argparse.ArgumentParser:
     evaluate.add_argument("folders", type=Path, nargs="+", metavar="DIR")
     evaluate.add_argument("--metrics", nargs="+", metavar="NAME", help="only these (default: all)")
     evaluate.add_argument("--json", action="store_true", help="each project's figures, and the models behind them")
+    unpack = commands.add_parser("unpack", help="open a project's archive into a new folder")
+    unpack.add_argument("file", type=Path, metavar="FILE")
+    unpack.add_argument("out", type=Path, metavar="DIR")
+    doctor = commands.add_parser("doctor", help="say what this machine can do, or whether a project is whole")
+    doctor.add_argument("folder", type=Path, nargs="?", metavar="DIR")
+    doctor.add_argument("--profile", metavar="NAME", help="whose models to look for (default: to suit the machine)")
     others = {name: commands.add_parser(name, help=text, description=text) for name, text in ON_A_PROJECT.items()}
     for command in others.values():
         command.add_argument("folder", type=Path, metavar="DIR")
     for command in (new, others["resume"]):
         command.add_argument("--llm", metavar="MODEL", help="a hub id, a folder, or a model on the server")
         command.add_argument("--llm-url", metavar="URL", help="an OpenAI-compatible server")
+    others["revise"].add_argument("file", type=Path, metavar="FILE")
+    others["revise"].add_argument("--panels", type=int, metavar="N", help="how many pages to divide prose into")
     others["feedback"].add_argument("text", metavar="TEXT")
     others["edit"].add_argument("change", nargs=argparse.REMAINDER, metavar="OPERATION ...")
     others["fork"].add_argument("new", type=Path, metavar="NEW", help="a new folder for the copy")
     others["fork"].add_argument("--version", type=int, metavar="N", help="default: the present one")
     others["transcript"].add_argument("--json", action="store_true", help="every input and result, in full")
-    others["export"].add_argument("file", type=Path, metavar="FILE", help="a .png file")
-    others["export"].add_argument("--force", action="store_true", help="replace the file if it exists")
+    _export_options(others["export"])
     return root
 
 
