@@ -35,6 +35,7 @@ class Options:
     seed: int = 0
     llm: str | None = None
     llm_url: str | None = None
+    vlm: str | None = None
     references: Mapping[str, Paths] = field(default_factory=dict)
     image_prompts: Mapping[str, Paths] = field(default_factory=dict)
     loras: Mapping[str, str | Path] = field(default_factory=dict)
@@ -123,6 +124,9 @@ def _setup(options: Options, earlier: Story | None) -> tuple[Setup, str]:
             name, reason = default_profile()
         setup = read_setup(name)
     setup = with_language(setup, options.llm, options.llm_url)
+    if options.vlm:
+        where = "language" if setup.profile().language.url else "vision"
+        setup = setup.changed({where: {"viewer": options.vlm}, "audit": {"asks": "comparison"}})
     setup = setup.changed({"concepts": {"method": options.method}}) if options.method else setup
     setup = setup.changed({"merge": {"start": options.start}}) if options.start else setup
     profile = setup.profile()

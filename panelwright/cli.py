@@ -70,6 +70,9 @@ def parser() -> argparse.ArgumentParser:
     new.add_argument("--panels", type=int, metavar="N", help="how many panels (default: 6)")
     new.add_argument("--style", metavar="TEXT", help='how it looks, such as "pencil sketch"')
     new.add_argument("--story-style", metavar="TEXT", help="how it is told (default: picture book; film for a script)")
+    new.add_argument(
+        "--vlm", metavar="MODEL", help="a strong vision-language model for the Auditor, local or on --llm-url"
+    )
     new.add_argument("--language", metavar="TAG", help="of the captions, such as fr (default: that of the story)")
     new.add_argument(
         "--profile", metavar="NAME", help="pocket, sd15, sdxl or a TOML file (default: to suit the machine)"
