@@ -35,6 +35,7 @@ def _models(profile: Profile) -> Iterator[Check]:
 
     language, vision = profile.language, profile.vision
     names = [profile.diffusion.model, profile.diffusion.controlnet, vision.segmenter, vision.depth, vision.features]
+    names += [vision.viewer] * (profile.audit.asks != "nothing" and not language.viewer)
     for name in dict.fromkeys(names + [language.writer, language.reader] * (not language.url)):
         if Path(locate(name)).is_dir():
             yield Check("ok", f"Model {name} is on this machine.")

@@ -15,6 +15,7 @@ from PIL import Image
 
 from benchmarks import judge
 from panelwright import Mistake, limits
+from panelwright import Project
 from panelwright.configs.profile import Setup, read_setup
 from panelwright.formats.lora import read_lora
 from panelwright.tools.bench import Bench
@@ -131,6 +132,17 @@ def kohya(bench, pattern=r"attentions|resnets.*conv|self_attn|mlp"):
 def saved(folder, tensors, metadata=None):
     safetensors.torch.save_file(tensors, folder / "lora.safetensors", metadata)
     return folder / "lora.safetensors"
+
+
+def test_a_users_lora_and_style_picture_reach_the_panels(benches, tiny_profiles, plan, models, tmp_path):
+    speckles(1).save(tmp_path / "style.png")
+    own = {"loras": {"Mina": saved(tmp_path, kohya(benches["sd15"]))}, "style_picture": tmp_path / "style.png"}
+    project = Project.create(tmp_path / "p", plan=plan, profile=tiny_profiles["sd15"], models=models, **own)
+    project.run()
+    story, merge = project.story, next(entry for entry in project.transcript() if entry.text == "merge_panels")
+    prompt = merge.inputs["panels"][0]["figures"][0]["alone"]
+    assert prompt["token"]["file"] == story.brief.references["Mina"].lora
+    assert prompt["style"]["file"] == story.style_concept.file
 
 
 def imported(bench, path, trigger=""):
