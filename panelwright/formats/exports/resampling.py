@@ -2,6 +2,8 @@
 
 import io
 import math
+import os
+import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -27,11 +29,17 @@ def _for_screen(size: Size) -> Size:
     return round(size[0] * scale), round(size[1] * scale)
 
 
-def _resized(image: Image.Image, size: Size) -> Image.Image:
-    """Lanczos, as Pillow's, but with vector instructions: at print sizes, resizing is most of an export."""
-    target = Image.new("RGB", size, None)
-    Resizer().resize_pil(image, target, ResizeOptions(ResizeAlg.convolution(FilterType.lanczos3)))
-    return target
+class _Resampler(threading.local):
+    """Lanczos, as Pillow's, but with vector instructions. Each thread reuses its memory, which is slow to come by."""
+
+    def __init__(self) -> None:
+        self._resizer, self._target = Resizer(), Image.new("RGB", (0, 0))
+
+    def __call__(self, image: Image.Image, size: Size) -> Image.Image:
+        if self._target.size != size:
+            self._target = Image.new("RGB", size, None)
+        self._resizer.resize_pil(image, self._target, ResizeOptions(ResizeAlg.convolution(FilterType.lanczos3)))
+        return self._target
 
 
 def jpeg(image: Image.Image, fine: bool = True) -> bytes:
@@ -41,11 +49,14 @@ def jpeg(image: Image.Image, fine: bool = True) -> bytes:
 
 
 def jpegs(material: Material, wanted: Sequence[tuple[File, Size]]) -> Iterator[bytes]:
-    def make(file: File, size: Size) -> bytes:
-        image = material.open(file).convert("RGB")
-        return jpeg(image if size == image.size else _resized(image, size), size[0] < 2 * image.width)
+    resized = _Resampler()
 
-    with ThreadPoolExecutor(4) as pool:
+    def make(file: File, size: Size) -> bytes:
+        image = material.open(file)
+        image = image if image.mode == "RGB" else image.convert("RGB")
+        return jpeg(image if size == image.size else resized(image, size), size[0] < 2 * image.width)
+
+    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
         yield from pool.map(lambda one: make(*one), wanted)
 
 

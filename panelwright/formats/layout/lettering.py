@@ -94,14 +94,16 @@ class Lettering:
             near = [x for x in choices if not note.speaker or abs(x - wanted) <= note.width / 2 + 0.15 * self._width]
             places = sorted(near or choices[:1], key=lambda x: abs(x - wanted))
         else:
-            places = [free, 0] if self._backwards else [0, free]
+            # Narration opens a panel, and whatever is said from outside it stands at the other side.
+            start, end = (free, 0) if self._backwards else (0, free)
+            places = [start, end] if note is self._notes[0] else [end]
         floor = min(self._floor, note.speaker.centre[1] + 1) if note.speaker else self._floor
         for step in range(math.floor((floor - note.height - top) / APART) + 1):
             yield from (Rect(x, top + step * APART, note.width, note.height) for x in places)
 
     def _reads_after(self, spot: Rect, before: Rect) -> bool:
         beside = spot.right <= before.x if self._backwards else spot.x >= before.right
-        return beside or spot.y >= before.y + 0.6 * before.height
+        return beside or spot.y >= before.bottom
 
     def _clear(self, note: _Note, spot: Rect, others: list[Rect]) -> bool:
         near = spot.inset(-CLEAR if note.spoken else 0)

@@ -3,6 +3,7 @@
 import functools
 import itertools
 import unicodedata
+from collections import defaultdict
 from dataclasses import replace
 
 from panelwright.formats.layout import fonts
@@ -24,6 +25,7 @@ class Typesetter:
         self._own = [fonts.chosen(font)] if font else []
         self._spare = fonts.covering(fonts.uncovered(sample, self._base("sans")), language)
         self._searched = set(sample)
+        self._covered: defaultdict[Face, set[str]] = defaultdict(set)
         self._ems = functools.cache(self._measure)
         self.missing: set[str] = set()
         """What has been set, and no font can draw."""
@@ -36,10 +38,11 @@ class Typesetter:
         return list(dict.fromkeys(self._base(face) + self._spare))
 
     def _cover(self, words: str, face: Face) -> None:
-        if unsought := fonts.uncovered(words, self.fonts(face)) - self._searched:
+        new, self._covered[face] = set(words) - self._covered[face], self._covered[face] | set(words)
+        if unsought := fonts.uncovered(new, self.fonts(face)) - self._searched:
             self._spare += fonts.covering(unsought, self._language)
             self._searched |= unsought
-        self.missing |= fonts.uncovered(words, self.fonts(face))
+        self.missing |= fonts.uncovered(new, self.fonts(face))
 
     def _measure(self, unit: str, face: Face) -> float:
         chain = self.fonts(face)

@@ -41,6 +41,7 @@ class _Shot:
     def panel(self, number: int, names: dict[str, str]) -> Panel:
         seen = {names[line.name or ""]: line.manner for line in self.lines if not line.unseen}
         action = one_line(self.action)
+        seen = {} if re.match("(?i)they |both ", action) else seen  # the action already speaks for them all
         talking = [
             f"{name} talking{manner and ', ' + manner}."
             for name, manner in seen.items()

@@ -105,7 +105,7 @@ def depict(bench: Bench, request: Depict) -> Depiction:
     here = on_stage(" ".join(told), cast) or on_stage(request.previous, cast)
     names = ", ".join(member.name for member in cast if member.id in here)
     moment = ask(bench, "reader", MOMENT, f"Cast: {names}\nPage: {page}", Moment, request.seed).picture
-    moment = _narrated(moment)
+    moment = re.split(r"""[,:] ['"\u2018\u201c]""", _narrated(moment))[0]
     shown, said = on_stage(moment, cast), content(moment)
     if (
         set(shown) <= set(here)
