@@ -6,7 +6,11 @@ from tests.conftest import PLAN
 def plan(pages):
     """One character in one place, which leaves little to learn."""
     story = [
-        {"Text": "Mina waved at the sea.", "Image_Prompt": "Mina waving.", "Location_Description": "A sandy beach"}
+        {
+            "Text": "Mina waved at the sea.",
+            "Image_Prompt": "Mina is waving with her hand.",
+            "Location_Description": "A sandy beach",
+        }
         for _ in range(pages)
     ]
     return {"Main Characters": PLAN["Main Characters"][:1], "Story": story}
