@@ -55,8 +55,10 @@ class GridEditor(Agent):
         settings, kept = self.profile.grid, []
         story = story.with_panels(*(panel.with_appearance(appearance.settled()) for panel, appearance in shown))
         if settings.keep == "better":
-            # A figure in which the Auditor sees nothing amiss cannot audit better.
-            shown = [(panel, a) for panel, a in shown if (await audit(self, panel)).mismatch.get(a.subject)]
+            # A flawless figure cannot audit better. A faulty one would only be smoothed over, and is the Repairer's.
+            shown = [
+                (panel, a) for panel, a in shown if 0 < (await audit(self, panel)).mismatch.get(a.subject, 0) < 0.5
+            ]
         patches = await self._in_grids(sheet, shown, Reach(), settings.strength) if shown else ()
         for (panel, appearance), patch in zip(shown, patches, strict=True):
             before, after = panel.with_appearance(appearance.settled()), patched(panel, appearance, patch)
