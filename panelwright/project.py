@@ -94,6 +94,8 @@ class Project:
             if setup != story.brief.setup:
                 self._commit(story.but(brief=story.brief.but(setup=setup)), "Changed the language model.")
             if self.status == "waiting" and story.gates:
+                # First, or after a kill the next resume would approve a review that nobody has seen.
+                self.store.set_status("running")
                 self._commit(self.story.but(gates=story.gates[1:]), f"Approved the {story.gates[0]}.")
 
         self._run(prepare)

@@ -14,8 +14,7 @@ import torch
 from PIL import Image
 
 from benchmarks import judge
-from panelwright import Mistake, limits
-from panelwright import Project
+from panelwright import Mistake, Project, limits
 from panelwright.configs.profile import Setup, read_setup
 from panelwright.formats.lora import read_lora
 from panelwright.tools.bench import Bench

@@ -54,14 +54,14 @@ def figures(bench: Bench, picture: Image.Image, cast: Sequence[Target]) -> list[
     """What the profile's finder sees, with members of the cast who touch taken apart."""
     own, labels = finder(bench), list(dict.fromkeys(target.label for target in cast))
     found = own.find(picture, labels)
-    if not isinstance(own, SegmenterFinder):
+    if not isinstance(own, SegmenterFinder) or not cast:
         return found
     boxes = [target.box for target in cast if target.box]
     parts = [part for one in found for part in parting.by_boxes(picture, one.mask, boxes)]
     found = found if len(parts) == len(found) else own.rate(picture, parts, labels)
-    if not cast[0].foreign and len(boxes) >= len(cast) * (len(cast) > 1):
+    if not cast[0].foreign and (len(cast) == 1 or len(boxes) == len(cast)):
         return found
-    # Where the merge has not placed everyone, a patch is parted if it is too bulky for one, or if that accounts for someone missing.
+    # Otherwise a patch is parted if it is too bulky for one, or if that accounts for someone who would be missing.
     sheets = [references.figure(bench, target.sheet, target.label) for target in cast if target.sheet]
     parts = [part for one in found for part in parting.if_bulky(picture, one.mask, sheets)]
     found = found if len(parts) == len(found) else own.rate(picture, parts, labels)
