@@ -234,6 +234,7 @@ def test_vistorybench_gives_either_languages_captions_with_english_prompts(folde
     [
         ("Sofia visits Barcelona", "en"),
         ("Mina met Bolt.", "en"),
+        ("Mina waving. " * 12, "en"),
         ("Un renard trouve une lanterne", "fr"),
         ("Лиса нашла фонарь", "ru"),
         ("きつねがランタンを見つける", "ja"),

@@ -162,10 +162,12 @@ class Sighting:
             problem = f"{self.target.name} does not look like the sheet"
             yield Suspicion(self.fault("identity", "", problem, expected=self.target.label), "whole", unlike)
         marked = list(map(self._marked, self.overlay.marks(settings.colour_tolerance / 2))) if self.settled else []
+        marked += self._colours(seen)
         yield from marked
         # Another collar spoils the fit too, and is no fault of the head's.
-        if self.frontal and not any(one.strength >= 1 and one.zone in ("neck", "body") for one in marked):
+        if self.frontal and not any(
+            one.strength >= 1 and one.zone in ("neck", "body") and not one.hidden for one in marked
+        ):
             problem = f"{self.target.name}'s head is not drawn as on the sheet"
             fault = self.fault("gained", "head", problem, self.overlay.region(None), expected="the sheet's head")
             yield Suspicion(fault, "head", (1 - self.overlay.fit) / MISFIT)
-        yield from self._colours(seen)

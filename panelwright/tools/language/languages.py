@@ -46,7 +46,8 @@ def _scores(text: str) -> dict[str, float]:
 def language_of(text: str) -> str:
     if _plainly_english(text := text[:SAMPLE]):
         return "en"
-    scores = _scores(text)
+    # A name on every page would count as that many words of its own language.
+    scores = _scores(" ".join(dict.fromkeys(text.split())))
     best = max(scores, key=lambda code: scores[code] + 2 * DOUBT * (code in _WIDELY_READ))
     return best if scores[best] - scores["en"] > MARGIN else "en"
 
