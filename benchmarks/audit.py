@@ -135,8 +135,9 @@ def main() -> None:
             plant(Bench(setup.profile(), models), setup, folder, seed, source)
         project, truth = Project(folder, models), Truth.model_validate_json((folder / "truth.json").read_text())
         cases, began = list(_cases(project, source, truth)), time.process_time()
-        project.run()
-        tally.scores["processor seconds to audit a panel"].append((time.process_time() - began) / len(truth.panels))
+        if not all(panel.audit for panel in project.story.panels):
+            project.run()
+            tally.scores["processor seconds to audit a panel"].append((time.process_time() - began) / len(truth.panels))
         tally.audit(project, cases, truth)
         if options.repair:
             if not (mended := folder.with_name(f"{folder.name}-mended")).exists():

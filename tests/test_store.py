@@ -42,8 +42,9 @@ def test_a_damaged_picture_is_named(project, tmp_path):
         project.export(tmp_path / "sheet.png")
 
 
-def test_a_project_stored_in_format_1_opens_whole_and_can_be_changed(tmp_path, models):
-    project = Project(shutil.copytree(Path(__file__).parent / "projects/format-1", tmp_path / "p"), models)
+@pytest.mark.parametrize("name", ["format-1", "format-2"])
+def test_a_project_stored_in_a_released_format_opens_whole_and_can_be_changed(name, tmp_path, models):
+    project = Project(shutil.copytree(Path(__file__).parent / "projects" / name, tmp_path / "p"), models)
     [stored] = json.loads((project.folder / "storyboard.json").read_text())["panels"]
     assert project.story.panels[0].image == stored["image"]
     assert {
