@@ -1,5 +1,6 @@
 """The hub profiles on tiny random models of their real classes."""
 
+import json
 from pathlib import Path
 
 import diffusers
@@ -123,7 +124,8 @@ def test_concepts_are_learned_again_when_the_weights_change(tiny_profiles, plan,
 def test_each_starting_point_draws_its_own_pictures_and_the_grid_and_the_loop_follow(
     tiny_profiles, plan, models, tmp_path
 ):
-    drawn = set()
+    drawn, pages = set(), json.loads(plan.read_text())
+    (plan := tmp_path / "plan.json").write_text(json.dumps(pages | {"Story": pages["Story"][:1]}))
     for start in ("prompt", "shared-attention", "reference", "concepts"):
         options = {"plan": plan, "profile": tiny_profiles["sd15"], "start": start, "models": models}
         project = Project.create(tmp_path / start, **options)

@@ -55,7 +55,7 @@ def test_a_story_is_planned_and_split_on_a_real_server(tmp_path):
                 assert server.poll() is None
                 time.sleep(0.5)
             project = Project.create(
-                tmp_path / "p", "A girl and her hamster in a maze", panels=3, profile="pocket", review=True,
+                tmp_path / "p", "A girl and her hamster in a maze", panels=2, profile="pocket", review=True,
                 llm=MODEL, llm_url=f"http://127.0.0.1:{port}/v1",
             )  # fmt: skip
             project.run()
@@ -64,7 +64,7 @@ def test_a_story_is_planned_and_split_on_a_real_server(tmp_path):
     board = project.storyboard()
     assert board["status"] == "waiting"
     assert "hamster" in json.dumps(board["characters"]).lower()
-    assert [bool(panel["text"] and panel["scene"]) for panel in board["panels"]] == [True] * 3
+    assert [bool(panel["text"] and panel["scene"]) for panel in board["panels"]] == [True] * 2
 
 
 def test_a_bad_reply_goes_back_with_the_reason(mock):

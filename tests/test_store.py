@@ -50,7 +50,7 @@ def test_a_project_stored_in_a_released_format_opens_whole_and_can_be_changed(na
     assert {
         key: project.storyboard()["panels"][0][key] for key in ("text", "characters", "findings")
     }.items() <= stored.items()
-    project.edit(changes.Relight(light="night"))
+    project.edit(changes.Relight(light="sunset"))
     project.undo()
     assert project.story.panels[0].image == stored["image"]
     project.feedback("redo panel 1")
