@@ -83,5 +83,7 @@ def attend(bench: Bench, request: GridEdit, works: list[Work]) -> None:
     opening = f"a {request.label} wearing a" if request.reach.parts else "a"
     blobs = [attended(bench, latents, opening, word, request.seed) for word in words]
     for work, *own in zip(works, *blobs, strict=True):
-        work.parts = masks.union(own, work.start.size) & work.free
-        work.free &= _around(work, work.parts, request)
+        parts = masks.union(own, work.start.size) & work.free
+        # Some words draw only on the bare paper. The look's own words then hold the rest of the figure.
+        if parts.any() or not request.reach.described:
+            work.parts, work.free = parts, work.free & _around(work, parts, request)
