@@ -73,6 +73,15 @@ def _around(work: Work, blob: Mask, request: GridEdit) -> Mask:
     return masks.grow(part, size / 128) | masks.grow(part, 2 * BEYOND * size) & ~figure
 
 
+def _waist(figure: Mask) -> Mask:
+    """Where to look for a garment whose word, such as "overalls", draws only on the bare paper."""
+    rows, columns = figure.nonzero()
+    level, height = rows.min() + 0.72 * np.ptp(rows), np.ptp(rows)
+    middle = np.median(columns[rows > rows.mean()])
+    down, across = np.indices(figure.shape)
+    return np.asarray(figure & (np.hypot(down - level, across - middle) < height / 14))
+
+
 def attend(bench: Bench, request: GridEdit, works: list[Work]) -> None:
     """Finds the parts that are to change, and frees only those: the face and the pose then cannot drift."""
     by_attention = bench.profile.grid.masks == "attention"
@@ -83,7 +92,7 @@ def attend(bench: Bench, request: GridEdit, works: list[Work]) -> None:
     opening = f"a {request.label} wearing a" if request.reach.parts else "a"
     blobs = [attended(bench, latents, opening, word, request.seed) for word in words]
     for work, *own in zip(works, *blobs, strict=True):
-        parts = masks.union(own, work.start.size) & work.free
-        # Some words draw only on the bare paper. The look's own words then hold the rest of the figure.
-        if parts.any() or not request.reach.described:
-            work.parts, work.free = parts, work.free & _around(work, parts, request)
+        work.parts = masks.union(own, work.start.size) & work.free
+        if not (work.parts.any() or request.reach.reshapes) and work.figure is not None:
+            work.parts = _waist(work.figure)
+        work.free &= _around(work, work.parts, request)
