@@ -64,7 +64,7 @@ class GridEditor(Agent):
             before, after = panel.with_appearance(appearance.settled()), patched(panel, appearance, patch)
             if patch.mask and await self._worth_keeping(before, after):
                 kept.append(after)
-            story = story.with_panels(after if after in kept else before)
+        story = story.with_panels(*kept)
         self.decide(story, f"Kept the consistency pass on {story.name(sheet.subject)} in {story.where(kept)}.")
 
     async def _worth_keeping(self, before: Panel, after: Panel) -> bool:

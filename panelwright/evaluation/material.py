@@ -48,8 +48,9 @@ class Material:
             require_trust(self.bench.profile.language.url)
 
     def picture(self, name: File | None) -> Image.Image:
-        self.bench.files.setdefault(name or "", self._store.read(name or ""))
-        return reduced(self.bench.picture(name or ""))
+        if (name := name or "") not in self.bench.files:
+            self.bench.files[name] = self._store.read(name)
+        return reduced(self.bench.picture(name))
 
     @cached_property
     def panels(self) -> list[Image.Image]:
@@ -69,7 +70,8 @@ class Material:
 
     def sheet(self, sheet_id: str) -> Cutout:
         sheet = self.story.sheets[sheet_id]
-        return _cutout(*references.subject(self.bench, sheet.picture or "", sheet.words.label))
+        shown = references.figure(self.bench, sheet.picture or "", sheet.words.label)
+        return _cutout(shown.picture, shown.mask)
 
     def _unedited(self, panel: Panel) -> File | None:
         seen = [panel.image]

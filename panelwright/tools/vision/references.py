@@ -23,7 +23,7 @@ def figure(bench: Bench, sheet: File, label: str) -> Figure:
 
 def likeness(bench: Bench, sheet: File, label: str) -> Likeness:
     def work() -> Likeness:
-        picture, mask = subject(bench, sheet, label)
-        return likenesses(bench, picture, [mask])[0]
+        shown = figure(bench, sheet, label)
+        return likenesses(bench, shown.picture, [shown.mask])[0]
 
     return remembered(bench, "likenesses", (sheet, label), work)
