@@ -8,6 +8,7 @@ from panelwright.configs.profile import read_setup
 from panelwright.tools.bench import Bench
 from panelwright.tools.models import Models
 from tests import tiny
+from tests.concepts import benches  # noqa: F401
 from tests.mock_server import mock  # noqa: F401
 
 PLAN = {
