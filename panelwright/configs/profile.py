@@ -2,32 +2,17 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from pydantic import Field, ValidationError
 
+from panelwright.configs.drawing import Concepts, Diffusion, Grid, IPAdapter, Merge, MethodSettings, Style
 from panelwright.errors import Mistake
-from panelwright.values import Method, Start, Value
+from panelwright.values import Method, Value
 
-BUILT_IN = ("pocket", "sd15", "sdxl")
+ProfileName = Literal["pocket", "sd15", "sd15-cpu", "sdxl", "flux", "klein"]
+BUILT_IN: tuple[ProfileName, ...] = get_args(ProfileName)
 PACKAGE = Path(__file__).parents[1]
-
-
-class Diffusion(Value):
-    family: Literal["sd", "sdxl"]
-    model: str
-    variant: str | None = None
-    vae: str | None = None
-    controlnet: str
-    size: int = Field(ge=32, le=2048, multiple_of=8)
-    steps: int = Field(ge=2, le=200)
-    guidance: float = Field(ge=1)
-    guided_share: float = Field(ge=0, le=1)
-    batch: int = Field(ge=1)
-    style: str
-    negative: str
-    backdrop: str
-    vocabulary: str | None = None
 
 
 class Language(Value):
@@ -48,80 +33,6 @@ class Vision(Value):
     features: str
     outliner: str
     viewer: str
-
-
-class Concepts(Value):
-    enabled: bool
-    method: Method
-    spell_out_looks: bool
-    sheet_takes: int = Field(ge=1)
-    rank: int = Field(ge=1)
-    steps: int = Field(ge=1)
-    picture_steps: int = Field(ge=1)
-    scene_steps: int = Field(ge=1)
-    batch: int = Field(ge=1)
-    rate: float = Field(gt=0)
-    lowest_noise: float = Field(ge=0, lt=1)
-    poses: tuple[str, ...]
-    stand_upright: bool
-    show_picture: bool
-    class_pictures: int = Field(ge=1)
-    prior_weight: float = Field(ge=0)
-    reference_weight: float = Field(gt=0)
-    reference_noise: float = Field(ge=0, lt=1)
-
-
-class MethodSettings(Value):
-    """What one method does differently. Whatever it leaves out comes from `merge.at` and `concepts`."""
-
-    merge_at: float | None = Field(default=None, gt=0, lt=1)
-    steps: int | None = Field(default=None, ge=1)
-    """Stands for `concepts.picture_steps`. The shorter runs keep their proportion to it."""
-    rate: float | None = Field(default=None, gt=0)
-    token_rate: float | None = Field(default=None, gt=0)
-    reference_weight: float | None = Field(default=None, gt=0)
-
-
-class Style(Value):
-    """How a style is learned from a picture."""
-
-    starts: tuple[str, ...] = Field(min_length=1)
-    steps: int = Field(ge=1)
-    rate: float = Field(gt=0)
-    rank: int = Field(ge=0)
-    token_rate: float = Field(gt=0)
-    content_steps: int = Field(ge=1)
-    content_rate: float = Field(gt=0)
-
-
-class IPAdapter(Value):
-    model: str
-    weights: str
-    encoder: str
-    scale: float = Field(ge=0)
-
-
-class Merge(Value):
-    start: Start
-    at: float = Field(gt=0, lt=1)
-    alternate: bool
-    scene_strength: float = Field(ge=0, le=1)
-    prop_strength: float = Field(gt=0, le=1)
-    face_inwards: bool
-    branch_takes: int = Field(ge=1)
-
-
-class Grid(Value):
-    enabled: bool
-    side: Literal[1, 2, 3]
-    edit_strength: float = Field(gt=0, le=1)
-    strength: float = Field(gt=0, le=1)
-    control_scale: float = Field(ge=0)
-    global_strength: float = Field(gt=0, le=1)
-    global_control_scale: float = Field(ge=0)
-    masks: Literal["finder", "attention"]
-    blend: bool
-    keep: Literal["better", "no worse", "always"]
 
 
 class Audit(Value):
@@ -195,7 +106,7 @@ def _built_in(name: str) -> dict[str, Any]:
 class Setup(Value):
     """A built-in profile and the user's changes to it: what a project remembers, so that it travels whole."""
 
-    name: Literal["pocket", "sd15", "sdxl"]
+    name: ProfileName
     changes: dict[str, Any] = Field(default_factory=dict)
 
     def changed(self, changes: dict[str, Any]) -> "Setup":

@@ -14,7 +14,8 @@ from huggingface_hub import hf_hub_download
 from PIL import Image
 from torch import Tensor, nn
 
-from panelwright.configs.profile import IPAdapter, locate
+from panelwright.configs.drawing import IPAdapter
+from panelwright.configs.profile import locate
 from panelwright.errors import Mistake
 from panelwright.tools.bench import Bench
 from panelwright.tools.diffusion.backbone import Backbone, backbone

@@ -14,7 +14,8 @@ from huggingface_hub import snapshot_download
 from PIL import Image
 from torch import Tensor, nn
 
-from panelwright.configs.profile import Diffusion, locate
+from panelwright.configs.drawing import Diffusion
+from panelwright.configs.profile import locate
 from panelwright.tools.device import best_device, half_precision
 from panelwright.tools.diffusion import clip_text
 from panelwright.tools.diffusion.schedule import Level

@@ -1,0 +1,100 @@
+"""The settings of the image model and of the kernels that run on it."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from panelwright.values import Method, Start, Value
+
+
+class Diffusion(Value):
+    family: Literal["sd", "sdxl", "flux", "klein", "openai"]
+    model: str
+    variant: str | None = None
+    vae: str | None = None
+    controlnet: str | None = None
+    size: int = Field(ge=32, le=2048, multiple_of=8)
+    steps: int = Field(ge=2, le=200)
+    guidance: float = Field(ge=1)
+    guided_share: float = Field(ge=0, le=1)
+    batch: int = Field(ge=1)
+    style: str
+    negative: str
+    backdrop: str
+    vocabulary: str | None = None
+    from_references: bool = False
+    """It has no room for the merge or the grid, and draws and edits from the sheets in their place."""
+
+
+class Concepts(Value):
+    enabled: bool
+    method: Method
+    spell_out_looks: bool
+    sheet_takes: int = Field(ge=1)
+    rank: int = Field(ge=1)
+    steps: int = Field(ge=1)
+    picture_steps: int = Field(ge=1)
+    scene_steps: int = Field(ge=1)
+    batch: int = Field(ge=1)
+    rate: float = Field(gt=0)
+    lowest_noise: float = Field(ge=0, lt=1)
+    poses: tuple[str, ...]
+    stand_upright: bool
+    show_picture: bool
+    class_pictures: int = Field(ge=1)
+    prior_weight: float = Field(ge=0)
+    reference_weight: float = Field(gt=0)
+    reference_noise: float = Field(ge=0, lt=1)
+
+
+class MethodSettings(Value):
+    """What one method does differently. Whatever it leaves out comes from `merge.at` and `concepts`."""
+
+    merge_at: float | None = Field(default=None, gt=0, lt=1)
+    steps: int | None = Field(default=None, ge=1)
+    """Stands for `concepts.picture_steps`. The shorter runs keep their proportion to it."""
+    rate: float | None = Field(default=None, gt=0)
+    token_rate: float | None = Field(default=None, gt=0)
+    reference_weight: float | None = Field(default=None, gt=0)
+
+
+class Style(Value):
+    """How a style is learned from a picture."""
+
+    starts: tuple[str, ...] = Field(min_length=1)
+    steps: int = Field(ge=1)
+    rate: float = Field(gt=0)
+    rank: int = Field(ge=0)
+    token_rate: float = Field(gt=0)
+    content_steps: int = Field(ge=1)
+    content_rate: float = Field(gt=0)
+
+
+class IPAdapter(Value):
+    model: str
+    weights: str
+    encoder: str
+    scale: float = Field(ge=0)
+
+
+class Merge(Value):
+    start: Start
+    at: float = Field(gt=0, lt=1)
+    alternate: bool
+    scene_strength: float = Field(ge=0, le=1)
+    prop_strength: float = Field(gt=0, le=1)
+    face_inwards: bool
+    branch_takes: int = Field(ge=1)
+
+
+class Grid(Value):
+    enabled: bool
+    side: Literal[1, 2, 3]
+    edit_strength: float = Field(gt=0, le=1)
+    strength: float = Field(gt=0, le=1)
+    control_scale: float = Field(ge=0)
+    global_strength: float = Field(gt=0, le=1)
+    global_control_scale: float = Field(ge=0)
+    masks: Literal["finder", "attention"]
+    blend: bool
+    keep: Literal["better", "no worse", "always"]
