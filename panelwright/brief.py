@@ -1,19 +1,22 @@
 """Checks what a user asks for, and turns it into the first revision of a story."""
 
 import re
+import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from panelwright import limits
+from panelwright.configs.departures import departures
 from panelwright.configs.profile import Setup, read_setup
-from panelwright.configs.trust import trust
+from panelwright.configs.trust import check_url, trust
 from panelwright.errors import Mistake
 from panelwright.formats.pictures import list_pictures
 from panelwright.formats.readers import read_source
 from panelwright.formats.readers.source import Plan
 from panelwright.intake import Intake, Paths
 from panelwright.memory.sequel import inherit
+from panelwright.memory.spending import check_cap
 from panelwright.memory.store import Store
 from panelwright.memory.story import LANGUAGE, Adapting, Brief, Story
 from panelwright.tools.language.languages import language_of, name_of
@@ -47,6 +50,7 @@ class Options:
     pictures: str | Path | None = None
     aspect: str = "1:1"
     review: bool = False
+    spend: float | None = None
 
 
 def check_text(text: str, what: str) -> str:
@@ -108,33 +112,53 @@ def to_adapt(plan: Plan, language: str) -> tuple[Adapting, ...]:
     return plan.to_adapt if english else ("translate", *plan.to_adapt)
 
 
-def _setup(options: Options, earlier: Story | None) -> tuple[Setup, str]:
+def with_cap(setup: Setup, dollars: float | None) -> Setup:
+    check_cap(dollars)
+    if dollars is not None and not setup.profile().paid_models:
+        raise Mistake(f"--spend caps what the Images API may cost, and the {setup.name} profile pays for nothing.")
+    return setup if dollars is None else setup.changed({"hosted": {"cap": dollars}})
+
+
+def new_account(setup: Setup) -> str:
+    return secrets.token_hex(16) if setup.profile().paid_models else ""
+
+
+def choose_setup(options: Options, earlier: Story | None = None) -> tuple[Setup, list[str]]:
+    """Also returns what the user should be told of it."""
     name, reason = options.profile, "as asked"
     if name is None and earlier:
-        # Its language settings stay behind: they may name a server that this user never chose.
-        setup = earlier.brief.setup
-        setup, reason = (
-            setup.but(changes={k: v for k, v in setup.changes.items() if k != "language"}),
-            "as the cast was",
-        )
+        setup, reason = earlier.brief.setup, "as the cast was"
+        if setup.profile().paid_models:
+            raise Mistake("The project given to --cast pays for its pictures. Say with --profile what this one uses.")
+        # These stay behind: they may name a server that this user never chose, or take a safeguard away.
+        setup = setup.but(changes={k: v for k, v in setup.changes.items() if k not in ("language", "screening")})
     else:
         if name is None:
             from panelwright.tools.device import default_profile
 
             name, reason = default_profile()
         setup = read_setup(name)
-    setup = with_language(setup, options.llm, options.llm_url)
+    setup = with_cap(with_language(setup, options.llm, options.llm_url), options.spend)
     if options.vlm:
         where = "language" if setup.profile().language.url else "vision"
         setup = setup.changed({where: {"viewer": options.vlm}, "audit": {"asks": "comparison"}})
     setup = setup.changed({"concepts": {"method": options.method}}) if options.method else setup
     setup = setup.changed({"merge": {"start": options.start}}) if options.start else setup
     profile = setup.profile()
+    for option in ("method", "start"):
+        if getattr(options, option):
+            profile.check_learns(f"--{option}")
     profile.check_method(profile.concepts.method)
     if profile.language.url:
         trust(profile.language.url)
     draft = " It is a small draft model with a closed world." * (profile.diffusion.vocabulary is not None)
-    return setup, f"Using the {setup.name} profile ({reason}).{draft}"
+    notes = [f"Using the {setup.name} profile ({reason}).{draft}", *departures(profile)]
+    if profile.paid_models:
+        check_url(profile.hosted.url, "hosted.url")
+        notes.append(
+            f"Prompts and pictures go to {profile.hosted.url}, with a spending cap of ${profile.hosted.cap:.2f}."
+        )
+    return setup, notes
 
 
 def _check_names(options: Options, plan: Plan) -> None:
@@ -164,7 +188,7 @@ def begin(idea: str | None, source: Path | None, options: Options, intake: Intak
     if plan:
         _check_names(options, plan)
     earlier = Store(Path(options.cast)) if options.cast else None
-    setup, note = _setup(options, earlier.story if earlier else None)
+    setup, notes = choose_setup(options, earlier.story if earlier else None)
     told = (plan and plan.story_style) or "picture book"
     given = {name.casefold() for name in (*options.references, *options.image_prompts, *options.loras)}
     beside = {name: paths for name, paths in plan.references.items() if name.casefold() not in given} if plan else {}
@@ -183,8 +207,9 @@ def begin(idea: str | None, source: Path | None, options: Options, intake: Intak
         language=_language(options.language, " ".join(panel.text for panel in plan.panels) if plan else idea),
         author=plan.author if plan else "",
         story_id=plan.story_id if plan else None,
+        account=new_account(setup),
     )
-    story, notes = Story(brief=brief, gates=("plan", "sheets") if options.review else ()), [note]
+    story = Story(brief=brief, gates=("plan", "sheets") if options.review else ())
     if brief.language != "en" and options.language is None:
         notes.append(f"The story seems to be in {name_of(brief.language)}. If it is not, start again with --language.")
     if plan:

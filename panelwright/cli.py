@@ -104,6 +104,7 @@ def parser() -> argparse.ArgumentParser:
     for command in (new, others["resume"]):
         command.add_argument("--llm", metavar="MODEL", help="a hub id, a folder, or a model on the server")
         command.add_argument("--llm-url", metavar="URL", help="an OpenAI-compatible server")
+        command.add_argument("--spend", type=float, metavar="DOLLARS", help="the story's cap on the Images API")
     others["revise"].add_argument("file", type=Path, metavar="FILE")
     others["revise"].add_argument("--panels", type=int, metavar="N", help="how many pages to divide prose into")
     others["feedback"].add_argument("text", metavar="TEXT")

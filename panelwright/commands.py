@@ -1,7 +1,6 @@
 """What each command does and prints."""
 
 import json
-import shlex
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import fields
@@ -9,7 +8,7 @@ from dataclasses import fields
 from panelwright.brief import Options
 from panelwright.console import say, watching
 from panelwright.edit_command import read_change
-from panelwright.errors import Mistake
+from panelwright.errors import Mistake, shell_word
 from panelwright.formats import archive, text
 from panelwright.formats.exports.settings import Settings
 from panelwright.project import AUDIT_PAGE, CONTACT_SHEET, Project
@@ -17,10 +16,12 @@ from panelwright.project import AUDIT_PAGE, CONTACT_SHEET, Project
 
 def _conclude(project: Project) -> None:
     say("", *text.summary(project.story, project.status))
+    if (account := project.account) and (cap := account.cap) is not None:
+        say(f"Spent about ${account.spent:.2f}, of a cap of ${cap:.2f}.")
     if (project.folder / CONTACT_SHEET).exists():
         say(f"Look at {project.folder / CONTACT_SHEET}")
     if project.status == "waiting":
-        folder = shlex.quote(str(project.folder))
+        folder = shell_word(project.folder)
         say(f"Review the {project.story.gates[0]}. Give feedback, or go on with: panelwright resume {folder}")
 
 
@@ -55,7 +56,7 @@ def new(options: Namespace) -> None:
 
 
 def resume(options: Namespace) -> None:
-    _run(Project(options.folder), lambda project: project.resume(options.llm, options.llm_url))
+    _run(Project(options.folder), lambda project: project.resume(options.llm, options.llm_url, options.spend))
 
 
 def feedback(options: Namespace) -> int:

@@ -34,7 +34,7 @@ def _models(profile: Profile) -> Iterator[Check]:
     from huggingface_hub import try_to_load_from_cache
 
     language, vision = profile.language, profile.vision
-    names = [profile.diffusion.model, profile.diffusion.controlnet, *filter(None, vision.model_dump().values())]
+    names = [*filter(None, [profile.diffusion.model, profile.diffusion.controlnet, *vision.model_dump().values()])]
     names += [vision.viewer] * (profile.audit.asks != "nothing" and not language.viewer)
     for name in dict.fromkeys(names + [language.writer, language.reader] * (not language.url)):
         if Path(locate(name)).is_dir():

@@ -64,6 +64,8 @@ class Intake:
             raise Mistake(f'--trigger names "{stray[0]}", who has no --lora.')
         if twice := [name for name in image_prompts if name in pictures or name in loras]:
             raise Mistake(f'"{twice[0]}" has an --image-prompt, and so can have no --reference or --lora.')
+        if loras or image_prompts:
+            profile.check_learns("--lora" if loras else "--image-prompt")
         if image_prompts:
             profile.check_method("ip-adapter")
         found = {name: Reference(pictures=self._pictures(name, paths)) for name, paths in pictures.items()}

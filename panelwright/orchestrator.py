@@ -25,7 +25,7 @@ from panelwright.memory.store import Store
 from panelwright.memory.story import Gate
 from panelwright.progress import Forecast, Progress
 from panelwright.tools.calls import Workers
-from panelwright.tools.catalogue import LOAD_PAINTER, REACH_SERVER
+from panelwright.tools.catalogue import REACH_SERVER
 from panelwright.tools.requests import Nothing
 
 AGENTS = StoryPlanner, Splitter, ConceptTrainer, MergeRenderer, GridEditor, Auditor, Repairer, ConsistencyDirector
@@ -103,7 +103,7 @@ class Orchestrator:
             executor.on_call = lambda purpose: self._report(Progress("orchestrator", purpose, 0))
             if executor.profile.language.url and agent in WRITERS:
                 await executor.run(REACH_SERVER, Nothing())
-            executor.weights = (await executor.run(LOAD_PAINTER, Nothing()))[0].hash
+            await executor.load()
             return await self._next()
         return turn
 

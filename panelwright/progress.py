@@ -69,4 +69,4 @@ class Forecast:
         later = unwritten * (SECONDS["stage"] + SECONDS_A_PANEL["draw"]) + subjects * (
             SECONDS["sheet"] + SECONDS["learn"]
         )
-        return known + later + undrawn * 2 * SECONDS_A_PANEL["polish"] * self._profile.grid.enabled
+        return known + later + undrawn * 2 * SECONDS_A_PANEL["polish"] * self._profile.at("editing").grid.enabled

@@ -10,15 +10,17 @@ from typing import TYPE_CHECKING, Any, Self
 from panelwright import revising
 from panelwright.agents.directions import direct
 from panelwright.agents.turns import agenda, writing
-from panelwright.brief import Options, begin, check_text, with_language
+from panelwright.brief import Options, begin, check_text, with_cap, with_language
 from panelwright.changes import Change, Undo
+from panelwright.configs.profile import read_setup
 from panelwright.configs.trust import require_trust, trust
 from panelwright.errors import Busy, Mistake
 from panelwright.formats import exports
 from panelwright.formats.audit_page import audit_page
 from panelwright.intake import Intake
 from panelwright.memory.records import Entry
-from panelwright.memory.store import Store, write_atomically
+from panelwright.memory.spending import Account
+from panelwright.memory.store import Files, Store, write_atomically
 from panelwright.memory.story import Loop, Status, Story
 from panelwright.memory.versions import Version, fork, versions
 from panelwright.memory.view import storyboard
@@ -57,9 +59,16 @@ class Project:
         Store.check_vacant(Path(folder))
         with Intake() as intake:
             story, notes = begin(idea, None if plan is None else Path(plan), Options(**options), intake)
-            entries = [Entry(agent="orchestrator", kind="decision", text=note) for note in notes]
-            Store.create(Path(folder), story, intake.files(), entries)
-        return cls(folder, models)
+            return cls._found(Path(folder), story, intake.files(), notes, models)
+
+    @classmethod
+    def _found(cls, folder: Path, story: Story, files: Files, notes: list[str], models: Models | None) -> Self:
+        """Whoever chose the profile has agreed to its spending cap."""
+        Store.create(folder, story, files, [Entry(agent="orchestrator", kind="decision", text=note) for note in notes])
+        project = cls(folder, models)
+        if account := project.account:
+            account.allow(story.brief.setup.profile().hosted.cap)
+        return project
 
     @property
     def story(self) -> Story:
@@ -68,6 +77,12 @@ class Project:
     @property
     def status(self) -> Status:
         return self.store.status
+
+    @property
+    def account(self) -> Account | None:
+        """What it has `spent` and its `cap`, in dollars. None if it pays for nothing."""
+        brief = self.story.brief
+        return Account(self.folder, brief) if brief.setup.profile().paid_models else None
 
     def storyboard(self) -> dict[str, Any]:
         return storyboard(self.story, self.status)
@@ -83,10 +98,12 @@ class Project:
         """Works until the story is done or waits for review."""
         self._run(lambda: None)
 
-    def resume(self, llm: str | None = None, llm_url: str | None = None) -> None:
-        """Goes on after a stop, a failure or a wait for review, perhaps with another language model."""
+    def resume(self, llm: str | None = None, llm_url: str | None = None, spend: float | None = None) -> None:
+        """Goes on after a stop, a failure or a wait for review, perhaps with another language model or spending cap."""
 
         def prepare() -> None:
+            if spend is not None:
+                self._allow(spend)
             story = self.story
             setup = with_language(story.brief.setup, llm, llm_url)
             if llm_url:
@@ -144,6 +161,8 @@ class Project:
         """Copies a version, by default the present one, into a new project."""
         fork(self.store, Path(folder), version)
         forked = type(self)(folder, self._models)
+        if self.account and forked.account:
+            forked.account.inherit(self.account)
         with forked.store.writing():
             forked._settle()
         return forked
@@ -174,6 +193,17 @@ class Project:
     def export(self, path: str | Path, *, replace: bool = False, **options: Any) -> list[str]:
         """Writes the story in the format that the extension names, and returns what the user should be told."""
         return exports.export(self.store, Path(path), replace=replace, **options)
+
+    def _allow(self, dollars: float) -> None:
+        brief, text = self.story.brief, f"Set the spending cap to ${dollars:.2f}."
+        prices = with_cap(brief.setup, dollars).profile().hosted.prices
+        if Account(self.folder, brief).cap is None:
+            # It may come from someone else, whose low prices would make nothing of the cap.
+            usual = read_setup("openai").profile().hosted.prices
+            least = {name: max(price, getattr(prices, name)) for name, price in usual}
+            brief = brief.but(setup=brief.setup.changed({"hosted": {"prices": least}}))
+        Account(self.folder, brief).allow(dollars)
+        self._commit(self.story.but(brief=brief), text)
 
     def _settle(self) -> None:
         """Brings the status and the contact sheet into line with a story that has jumped to another revision."""

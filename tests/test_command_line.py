@@ -38,7 +38,7 @@ def start(folder, plan, profile, until):
         (["A fox", "--panels", "1000000"], "from 1 to 200"),
         (["fox " * 600], "limit is 2000"),
         (["A fox", "--aspect", "wide"], "such as 16:9"),
-        (["A fox", "--profile", "sd99"], "pocket, sd15, sdxl"),
+        (["A fox", "--profile", "sd99"], "sdxl, flux, klein, openai"),
         (["A fox", "--reference", "Fox=nowhere.png"], "nowhere.png"),
         (["A fox", "--profile", "pocket", "--llm-url", "http://127.0.0.1:1/v1"], "needs --llm"),
         (["A fox", "--profile", "pocket", "--llm", "m", "--llm-url", "localhost"], "takes an address"),

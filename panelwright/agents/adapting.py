@@ -11,8 +11,6 @@ from panelwright.tools.language.depicting import Depict
 from panelwright.tools.language.mentions import Member
 from panelwright.tools.language.translating import Translate
 
-TOOLS = catalogue.TRANSLATE, catalogue.FIND_CAST, catalogue.FIND_PLACE, catalogue.DEPICT
-
 
 def members(story: Story) -> tuple[Member, ...]:
     return tuple(Member(id=who.id, name=who.name, category=who.category) for who in story.characters)

@@ -31,7 +31,6 @@ class Auditor(Agent):
     """Matches every figure to its sheet, lists the mismatches that survive verification, and computes the indices."""
 
     role = "auditor"
-    tools = (INSPECT_PANEL,)
 
     async def work(self, assignment: Assignment) -> None:
         story, lines = self.story, []

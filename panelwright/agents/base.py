@@ -12,6 +12,8 @@ from autogen_core.tools import FunctionTool
 
 from panelwright.agents.executor import Executor
 from panelwright.agents.turns import AgentName, Assignment
+from panelwright.configs.profile import Stage
+from panelwright.errors import Flagged
 from panelwright.memory.records import Entry, Feedback, Origin
 from panelwright.memory.story import Story
 from panelwright.tools.catalogue import Request, Result, Tool
@@ -47,16 +49,25 @@ def _reply_to(feedback: Feedback | None) -> dict[str, Any]:
     return {"asked": feedback.text, "exact": feedback.changes is not None} if feedback else {}
 
 
+def _reseeded(request: Any, attempt: int) -> Any:
+    """A request, as plain data, with another seed wherever it has one."""
+    if isinstance(request, dict):
+        seeds = {"seed": derive_seed(request["seed"], attempt)} if isinstance(request.get("seed"), int) else {}
+        return {name: _reseeded(value, attempt) for name, value in request.items()} | seeds
+    return [_reseeded(one, attempt) for one in request] if isinstance(request, list | tuple) else request
+
+
 class Agent(BaseChatAgent):
     role: ClassVar[AgentName]
-    tools: ClassVar[tuple[Tool[Any, Any], ...]]
 
     def __init__(self, executor: Executor) -> None:
         super().__init__(self.role, self.__doc__ or "")
         self.executor, self.store, self.profile = executor, executor.store, executor.profile
         self.failure: Exception | None = None
         """AutoGen would flatten an exception into text, so it waits here for the orchestrator."""
-        self._functions = {tool: self._function_tool(tool) for tool in self.tools}
+        self._functions: dict[tuple[Tool[Any, Any], Stage], FunctionTool] = {}
+        self._redrawn: dict[File, int] = {}
+        """The attempt that each picture of this turn took, where the screen turned the first down."""
         self._decisions: list[Entry] = []
         self._rehearsing = False
 
@@ -80,7 +91,7 @@ class Agent(BaseChatAgent):
         message = messages[-1]
         assert isinstance(message, StructuredMessage)
         assignment: Assignment = message.content
-        self._decisions = []
+        self._assignment, self._decisions, self._redrawn = assignment, [], {}
         self.store.record(
             Entry(
                 agent=self.role,
@@ -99,9 +110,9 @@ class Agent(BaseChatAgent):
     async def on_reset(self, cancellation_token: CancellationToken) -> None:
         """Agents keep no state of their own."""
 
-    def _function_tool(self, tool: Tool[Request, Result]) -> FunctionTool:
+    def _function_tool(self, tool: Tool[Request, Result], stage: Stage) -> FunctionTool:
         async def call(request: Request) -> Any:
-            result, seconds = await self.executor.run(tool, request)
+            result, seconds = await self.executor.run(tool, request, stage)
             entry = Entry(
                 agent=self.role,
                 kind="call",
@@ -118,12 +129,29 @@ class Agent(BaseChatAgent):
         call.__annotations__["request"] = tool.request
         return FunctionTool(call, tool.purpose, tool.name)
 
-    async def call(self, tool: Tool[Request, Result], request: Request) -> Result:
+    async def call(self, tool: Tool[Request, Result], request: Request, stage: Stage = "drawing") -> Result:
+        """What the screen flags is drawn again with other seeds, a few times."""
         if self._rehearsing:
-            self.executor.start(tool, request)
+            self.executor.start(tool, request, stage)
             raise _Rehearsed
-        result: Result = await self._functions[tool].run_json({"request": request.model_dump()}, CancellationToken())
-        return result
+        if (tool, stage) not in self._functions:
+            self._functions[tool, stage] = self._function_tool(tool, stage)
+        asked, tries = request.model_dump(), self.profile.screening.tries
+        for attempt in range(tries):
+            arguments = {"request": _reseeded(asked, attempt) if attempt else asked}
+            try:
+                result: Result = await self._functions[tool, stage].run_json(arguments, CancellationToken())
+            except Flagged:
+                self.decide(self.story, f"Threw away try {attempt + 1} of {tries}: flagged as sexual content.")
+                continue
+            self._redrawn |= dict.fromkeys(files_in(result), attempt) if attempt else {}
+            return result
+        story, turn = self.story, self._assignment
+        what = story.where(map(story.panel, turn.ids)) if turn.ids else story.name(story.sheets[turn.sheet].subject)
+        raise Flagged(
+            f"The screen for sexual content flagged all {tries} tries at {what}, and none was kept. Change the words, "
+            "or ask for another drawing, with: panelwright feedback"
+        )
 
     @property
     def story(self) -> Story:
@@ -157,6 +185,9 @@ class Agent(BaseChatAgent):
         """Reports what the store has recorded already."""
         self._decisions.append(Entry(agent=self.role, kind="decision", text=text))
 
-    def trace(self, file: File, parent: File | None, prompt: str, seed: int) -> None:
-        model = self.profile.diffusion.model
-        self.store.trace(Origin(file=file, parent=parent, agent=self.role, prompt=prompt, seed=seed, model=model))
+    def trace(self, file: File, parent: File | None, prompt: str, seed: int, stage: Stage = "drawing") -> None:
+        """An edit that changed nothing has made no picture."""
+        if file != parent:
+            model = self.profile.at(stage).diffusion.model
+            seed = derive_seed(seed, self._redrawn[file]) if file in self._redrawn else seed
+            self.store.trace(Origin(file=file, parent=parent, agent=self.role, prompt=prompt, seed=seed, model=model))

@@ -34,6 +34,9 @@ class Briefing:
         drawn = [a for a in panel.appearances if a.box or a.pending != "draw"]
         return tuple(self._target(panel, a, a.was or a.sheet) for a in drawn)
 
+    def cast_to_be(self, panel: Panel) -> tuple[Target, ...]:
+        return tuple(self._target(panel, a, a.sheet) for a in panel.appearances)
+
     def sheet_target(self, sheet: Sheet) -> Target:
         name = self._story.name(sheet.subject)
         return Target(id=sheet.subject, name=name, label=sheet.words.label, sheet=sheet.picture, foreign=sheet.supplied)

@@ -27,7 +27,6 @@ class ConsistencyDirector(Agent):
     """Runs audit and repair until it may stop, and turns the user's feedback into work for the others."""
 
     role = "consistency_director"
-    tools = (UNDERSTAND,)
 
     async def work(self, assignment: Assignment) -> None:
         if assignment.task == "verdict":

@@ -4,12 +4,11 @@ from panelwright.agents.auditor import audit
 from panelwright.agents.base import Agent
 from panelwright.agents.briefing import Briefing
 from panelwright.agents.grid_editor import patched
-from panelwright.agents.merge_renderer import composed, render
+from panelwright.agents.hands import hand
+from panelwright.agents.merge_renderer import composed
 from panelwright.agents.turns import Assignment
 from panelwright.configs.profile import Loop
 from panelwright.memory.panels import Attempt, Audit, Outcome, Panel
-from panelwright.tools.catalogue import EDIT_IN_GRIDS, ERASE_FIGURE, INSPECT_PANEL, MERGE_PANELS
-from panelwright.tools.requests import Erase, GridEdit, Mending, Reach
 from panelwright.values import Fault
 
 LOCAL = ("gained", "lost")
@@ -37,10 +36,9 @@ class Repairer(Agent):
     """Mends one faulty panel, keeps the result only if it audits better, and gives up after a few tries."""
 
     role = "repairer"
-    tools = (EDIT_IN_GRIDS, ERASE_FIGURE, INSPECT_PANEL, MERGE_PANELS)
 
     async def work(self, assignment: Assignment) -> None:
-        story, settings = self.story, self.profile.loop
+        story, settings, self._hand = self.story, self.profile.loop, hand(self, "repairing")
         original = panel = story.panel(assignment.ids[0])
         best, lines = await audit(self, panel), []
         for tried in range(settings.tries):
@@ -70,45 +68,28 @@ class Repairer(Agent):
         panel = panel.but(audit=original.audit if panel.image == original.image else None)
         story = story.with_panels(panel).but(loop=story.loop.but(to_repair=story.loop.to_repair[1:]))
         skipped = " Skipped until the next audit." * bool(best.findings)
-        self.decide(story, f"Panel {story.number(panel.id)}: {'; '.join(lines) or 'nothing to mend'}.{skipped}")
+        how = self._hand.how * any(line.startswith("edit") for line in lines)
+        self.decide(story, f"Panel {story.number(panel.id)}: {'; '.join(lines) or 'nothing to mend'}.{how}{skipped}")
 
     async def _erase(self, panel: Panel, extras: Sequence[Fault]) -> Panel:
         for fault in extras:
             frame = Briefing(self.story, self.profile).stranger(panel, fault.region)
-            request = Erase(frame=frame, seed=self.seed(panel.id, len(panel.attempts)))
-            patch = await self.call(ERASE_FIGURE, request)
-            self.trace(patch.file, panel.image, fault.fix, request.seed)
+            patch = await self._hand.erase(panel, frame, self.seed(panel.id, len(panel.attempts)))
             panel = panel.but(image=patch.file)
         return panel
 
     async def _edit(self, panel: Panel, faults: Sequence[Fault], scale: float) -> Panel:
         """Every faulty figure, each under its own concept, judged together as one edit."""
-        briefing, edits = Briefing(self.story, self.profile), sum(one.method == "edit" for one in panel.attempts)
         for appearance in panel.appearances:
-            if not (own := tuple(fault for fault in faults if fault.subject == appearance.subject)):
-                continue
-            sheet = self.story.sheets[appearance.sheet]
-            request = GridEdit(
-                frames=(briefing.frame(panel, appearance),),
-                prompt=briefing.prompts.alone(panel, appearance),
-                label=sheet.words.label,
-                # A graft comes out the same each time, so every other try does without.
-                reach=Reach(mends=Mending(faults=own, sheet=sheet.picture or "", graft=edits % 2 == 0)),
-                strength=self.profile.loop.strength,
-                control_scale=scale,
-                seed=self.seed(panel.id, len(panel.attempts)),
-            )
-            [patch] = (await self.call(EDIT_IN_GRIDS, request)).panels
-            self.trace(patch.file, panel.image, request.prompt.text, request.seed)
-            panel = patched(panel, appearance, patch)
+            if own := tuple(fault for fault in faults if fault.subject == appearance.subject):
+                patch = await self._hand.mend(panel, appearance, own, scale, self.seed(panel.id, len(panel.attempts)))
+                panel = patched(panel, appearance, patch)
         return panel
 
     async def _redraw(self, panel: Panel, subjects: set[str | None]) -> Panel:
-        """New branches for these, where None is the place; the rest keep their pixels."""
+        """New branches for these, where None is the place, by the model that has their concepts."""
         if not subjects:
             return panel
         panel = panel.recast(lambda a: a.but(pending="draw") if a.subject in subjects else a)
-        [take] = await render(
-            self, [panel.but(owed=("backdrop",) * (None in subjects))], retake=len(panel.attempts) + 1
-        )
+        [take] = await hand(self).render([panel.but(owed=("backdrop",) * (None in subjects))], len(panel.attempts) + 1)
         return composed(panel, take)

@@ -37,17 +37,6 @@ class Splitter(Agent):
     """Gives every character a complete look, groups pages into scenes, and stages each panel."""
 
     role = "splitter"
-    tools = (
-        *adapting.TOOLS,
-        catalogue.DESIGN_LOOK,
-        catalogue.PLACE_PAGE,
-        catalogue.READ_PAGE,
-        catalogue.WORD_CHARACTER,
-        catalogue.WORD_PAGE,
-        catalogue.WORD_PLACE,
-        catalogue.WORD_PROP,
-        catalogue.WORD_STYLE,
-    )
 
     async def work(self, assignment: Assignment) -> None:
         story = self.story

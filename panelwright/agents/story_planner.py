@@ -36,7 +36,6 @@ class StoryPlanner(Agent):
     """
 
     role = "story_planner"
-    tools = (WRITE_PREMISE, WRITE_PAGES, REVISE_PAGES, TRANSLATE)
 
     async def work(self, assignment: Assignment) -> None:
         await {"premise": self._invent, "pages": self._write, "revise": self._revise}[assignment.task](self.story)

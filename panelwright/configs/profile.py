@@ -7,11 +7,16 @@ from typing import Any, Literal, get_args
 from pydantic import Field, ValidationError
 
 from panelwright.configs.drawing import Concepts, Diffusion, Grid, IPAdapter, Merge, MethodSettings, Style
+from panelwright.configs.safeguards import Hosted, Reading, Screening
 from panelwright.errors import Mistake
 from panelwright.values import Method, Value
 
-ProfileName = Literal["pocket", "sd15", "sd15-cpu", "sdxl", "flux", "klein"]
+ProfileName = Literal["pocket", "sd15", "sd15-cpu", "sdxl", "flux", "klein", "openai"]
 BUILT_IN: tuple[ProfileName, ...] = get_args(ProfileName)
+Stage = Literal["drawing", "editing", "repairing"]
+STAGES: tuple[Stage, ...] = get_args(Stage)
+SHARED = "memory_gb", "language", "vision", "audit", "loop", "evaluation", "screening", "reading", "hosted"
+"""The settings that stay the same where a stage has a model of its own."""
 PACKAGE = Path(__file__).parents[1]
 
 
@@ -75,6 +80,24 @@ class Profile(Value):
     audit: Audit
     loop: Loop
     evaluation: Evaluation
+    screening: Screening
+    reading: Reading
+    hosted: Hosted
+    editing: "Profile | None" = None
+    repairing: "Profile | None" = None
+
+    def at(self, stage: Stage) -> "Profile":
+        """The settings that a stage's picture tools run under: these very ones, unless it has a model of its own."""
+        return {"editing": self.editing, "repairing": self.repairing}.get(stage) or self
+
+    @property
+    def paid(self) -> bool:
+        return self.diffusion.family == "openai"
+
+    @property
+    def paid_models(self) -> tuple[str, ...]:
+        """Of any stage."""
+        return tuple(dict.fromkeys(one.diffusion.model for one in map(self.at, STAGES) if one.paid))
 
     def method(self, method: Method) -> MethodSettings:
         return self.methods.get(method, MethodSettings())
@@ -82,6 +105,13 @@ class Profile(Value):
     def merge_at(self, method: Method) -> float:
         """How far through the schedule the branches join, for concepts of this method."""
         return self.method(method).merge_at or self.merge.at
+
+    def check_learns(self, option: str) -> None:
+        if self.diffusion.from_references:
+            raise Mistake(
+                f"{option} cannot work on {self.diffusion.model}, which draws from reference pictures and has no "
+                "concepts and no merge. Give pictures with --reference, or use the profile sd15 or sdxl."
+            )
 
     def check_method(self, method: Method) -> None:
         if method == "ip-adapter" and self.ip_adapter is None:
@@ -103,6 +133,28 @@ def _built_in(name: str) -> dict[str, Any]:
     return overlay(_built_in(table.pop("extends")), table) if "extends" in table else table
 
 
+def _stage(stage: str, own: object, drawing: dict[str, Any], grid: object) -> dict[str, Any]:
+    """The picture settings of the profile that a stage names, under the user's `grid` and the stage's own changes."""
+    if not isinstance(own, dict) or own.get("extends") not in BUILT_IN:
+        raise Mistake(f'The profile\'s [{stage}] needs a line such as extends = "sd15". Choose {", ".join(BUILT_IN)}.')
+    if stray := [key for key in own if key in (*SHARED, *STAGES)]:
+        raise Mistake(f"The profile's [{stage}] cannot have its own {stray[0]}. Set that for the whole profile.")
+    table = overlay(overlay(_built_in(own["extends"]), {"grid": grid}), own)
+    pictures = {key: value for key, value in table.items() if key not in ("extends", *SHARED)}
+    return pictures | {key: drawing[key] for key in SHARED if key in drawing}
+
+
+def _check(profile: Profile) -> None:
+    for stage in STAGES:
+        one = profile.at(stage)
+        if one.paid and not one.diffusion.from_references:
+            raise Mistake("The Images API has no latents. Set diffusion.from_references = true in the profile.")
+        if one.diffusion.vocabulary not in (None, profile.diffusion.vocabulary):
+            raise Mistake(f"The model in the profile's [{stage}] knows only its own closed world. Choose another.")
+    if profile.diffusion.from_references and profile.concepts.enabled:
+        raise Mistake("A model that draws from references learns nothing. Set concepts.enabled = false in the profile.")
+
+
 class Setup(Value):
     """A built-in profile and the user's changes to it: what a project remembers, so that it travels whole."""
 
@@ -113,11 +165,15 @@ class Setup(Value):
         return self.but(changes=overlay(self.changes, changes))
 
     def profile(self) -> Profile:
+        table, grid = overlay(_built_in(self.name), self.changes), self.changes.get("grid", {})
+        table |= {stage: _stage(stage, table[stage], table, grid) for stage in STAGES[1:] if stage in table}
         try:
-            return Profile.model_validate(overlay(_built_in(self.name), self.changes))
+            profile = Profile.model_validate(table)
         except ValidationError as error:
             first = error.errors()[0]
             raise Mistake(f"The profile's {'.'.join(map(str, first['loc']))} is wrong: {first['msg']}.") from None
+        _check(profile)
+        return profile
 
 
 def read_setup(name: str) -> Setup:

@@ -8,24 +8,32 @@ import platformdirs
 from panelwright.errors import Mistake
 
 
+def state_folder() -> Path:
+    return platformdirs.user_state_path("panelwright")
+
+
 def _record() -> Path:
-    return platformdirs.user_state_path("panelwright") / "trusted-servers.txt"
+    return state_folder() / "trusted-servers.txt"
 
 
 def _trusted() -> list[str]:
     return _record().read_text("utf-8").splitlines() if _record().exists() else []
 
 
-def trust(url: str) -> None:
+def check_url(url: str, option: str) -> None:
     try:
         parts = urlsplit(url)
         sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and url.split() == [url]
     except ValueError:
         sound = False
     if not sound:
-        raise Mistake("--llm-url takes an address such as http://localhost:11434/v1.")
+        raise Mistake(f"{option} takes an address such as http://localhost:11434/v1.")
     if parts.username or parts.password or parts.query:
-        raise Mistake("--llm-url is stored in the project, so it may hold no key. See docs/language-models.md.")
+        raise Mistake(f"{option} is stored in the project, so it may hold no key. See docs/language-models.md.")
+
+
+def trust(url: str) -> None:
+    check_url(url, "--llm-url")
     if url not in _trusted():
         _record().parent.mkdir(parents=True, exist_ok=True)
         with _record().open("a", encoding="utf-8") as file:

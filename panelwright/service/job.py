@@ -57,11 +57,16 @@ class Job:
                 raise Cancelled("Paused.")
 
         show = self._show if self._watchers[self.name] and not call.ahead else None
-        tries = 0
-        while tries < TRIES:
+        # A worker that died may have been charged for its picture, and only one is reserved.
+        tries, most, sent = 0, 1 if call.paid else TRIES, False
+        while tries < most:
             try:
                 with self._pool.lend(self.share, begin, ahead=call.ahead) as worker:
+                    sent = True
                     done = worker.perform(call.packed(), carry_on, show)
+            except Cancelled as stopped:
+                stopped.cost = stopped.cost if sent else 0
+                raise
             except WorkerLost as lost:
                 carry_on()
                 tries += not isinstance(lost, WorkerGone)
@@ -70,7 +75,8 @@ class Job:
             else:
                 self._metrics.tool_seconds.labels(call.tool.name).observe(done.seconds)
                 return done
-        raise RunFailed(f"{TRIES} workers died while {call.tool.purpose}. Check their memory, then resume.")
+        died = f"{most} workers" if most > 1 else "A worker"
+        raise RunFailed(f"{died} died while {call.tool.purpose}. Check their memory, then resume.")
 
     def _show(self, preview: bytes) -> None:
         self.preview = preview

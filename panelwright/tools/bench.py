@@ -21,6 +21,8 @@ class Bench:
     """Raises `Cancelled` once the run has been told to stop. Long loops call it at every step."""
     glimpse: Callable[[Callable[[], Image.Image]], None] = lambda picture: None
     """Is offered the picture so far at every denoising step. Decoding it costs time, so it is only made if called."""
+    cost: float | None = 0
+    """Dollars that the call has run up. None from when a paid request is sent until its reply says what it cost."""
 
     def picture(self, name: File) -> Image.Image:
         return Image.open(io.BytesIO(self.files[name])).convert("RGB")

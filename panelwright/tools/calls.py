@@ -11,6 +11,7 @@ from PIL import Image
 from pydantic import BaseModel
 
 from panelwright.configs.profile import Profile
+from panelwright.errors import PanelwrightError
 from panelwright.tools.bench import Bench
 from panelwright.tools.catalogue import Tool
 from panelwright.tools.models import Models
@@ -40,6 +41,7 @@ class Done(NamedTuple):
     made: Mapping[File, bytes]
     seconds: float
     """In the tool itself, without any wait for a worker."""
+    cost: float | None = 0
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,10 @@ class Call:
     ahead: bool = False
     """It belongs to a later turn, and is made early because a worker is spare."""
 
+    @property
+    def paid(self) -> bool:
+        return self.tool.draws and self.profile.paid
+
     def packed(self) -> Self:
         """With its files inside it, so that it can be pickled and sent."""
         return replace(self, read={name: self.read(name) for name in files_in(self.request)}.__getitem__)
@@ -60,9 +66,20 @@ class Call:
     def run(self, models: Models, check: Check, glimpse: Glimpse = lambda picture: None) -> Done:
         began, given = time.monotonic(), set(files_in(self.request))
         bench = Bench(self.profile, models, _Files(given, self.read), check, glimpse)
-        result = self.tool.run(bench, self.request)
-        made = {name: bench.files[name] for name in files_in(result) if name not in given}
-        return Done(result, made, time.monotonic() - began)
+        screened = self.tool.draws and self.profile.screening.enabled
+        if screened:
+            from panelwright.tools.screening import screen, veiled
+
+            bench.glimpse = lambda decode: glimpse(lambda: veiled(bench, decode()))
+        try:
+            result = self.tool.run(bench, self.request)
+            made = {name: bench.files[name] for name in files_in(result) if name not in given}
+            if screened:
+                screen(bench, made.items())
+        except PanelwrightError as error:
+            error.cost = bench.cost
+            raise
+        return Done(result, made, time.monotonic() - began, bench.cost)
 
 
 class Workers(Protocol):

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from panelwright.tools import requests as pictures
 from panelwright.tools.bench import Bench
 from panelwright.tools.language import casting, depicting, design, feedback, reading, translating, wording, writing
+from panelwright.tools.referenced.requests import Amend, Illustrate, Illustrated
 from panelwright.values import Look, Wording
 
 Request = TypeVar("Request", bound=BaseModel)
@@ -66,5 +67,11 @@ EDIT_IN_GRIDS = Tool("diffusion.edit:edit_in_grids", pictures.GridEdit, pictures
 REPAINT = Tool("diffusion.edit_global:repaint", pictures.Repaint, pictures.MergedPanels, "repainting", draws=True)
 ERASE_FIGURE = Tool("diffusion.erase:erase_figure", pictures.Erase, pictures.Patched, "taking a figure out", draws=True)
 RETOUCH = Tool("diffusion.erase:retouch", pictures.Retouch, pictures.Patched, "drawing inside a mask", draws=True)
+DRAW_FROM_REFERENCES = Tool(
+    "referenced.drawing:draw_from_references", Illustrate, Illustrated, "drawing from references", draws=True
+)
+EDIT_FROM_REFERENCES = Tool(
+    "referenced.drawing:edit_from_references", Amend, Illustrated, "editing from references", draws=True
+)
 SURVEY = Tool("vision.survey:survey_pictures", pictures.Survey, pictures.Surveyed, "looking through the pictures")
 INSPECT_PANEL = Tool("audit.inspect:inspect_panel", pictures.Inspection, pictures.Inspected, "inspecting a panel")

@@ -1,5 +1,7 @@
 """Finds out at the start of a run, and not minutes into it, that a model or a server is not to be had."""
 
+from collections.abc import Callable
+
 from panelwright.tools.bench import Bench
 from panelwright.tools.requests import Nothing, Weights
 
@@ -15,11 +17,19 @@ def reach_server(bench: Bench, request: Nothing) -> Nothing:
 
 def load_painter(bench: Bench, request: Nothing) -> Weights:
     """Loads the picture models, and returns the hash of the weights that concepts are learned against."""
-    from panelwright.tools.diffusion.backbone import backbone
+    from panelwright.tools import screening
+    from panelwright.tools.referenced.illustrator import illustrator
     from panelwright.tools.vision import depth, features, finder
 
-    weights = Weights(hash=backbone(bench).weights_hash)
-    for load in (finder.finder, depth.estimator, features.dino):
+    loads: list[Callable[[Bench], object]] = [finder.finder, features.dino]
+    if bench.profile.diffusion.from_references:
+        weights = illustrator(bench).weights_hash
+    else:
+        from panelwright.tools.diffusion.backbone import backbone
+
+        weights = backbone(bench).weights_hash
+        loads.append(depth.estimator)
+    for load in loads + [screening.classifier] * bench.profile.screening.enabled:
         bench.check()
         load(bench)
-    return weights
+    return Weights(hash=weights)

@@ -2,33 +2,20 @@
 
 import json
 import os
-import re
 from collections.abc import Callable
 from typing import Any
-from urllib.parse import urlsplit
 
 import openai
 
 from panelwright.errors import RunFailed
 from panelwright.tools.language.question import MOST_TOKENS, Message, Task
-
-
-def key_variable(url: str) -> str:
-    """A key is named for its host, so that it can reach no other."""
-    return "PANELWRIGHT_KEY_" + re.sub(r"\W", "_", (urlsplit(url).hostname or "").replace("-", "__")).upper()
-
-
-class _Client(openai.OpenAI):
-    @property
-    def default_headers(self) -> dict[str, str | openai.Omit]:
-        """The SDK's own would add the organisation, project and custom headers found in the environment."""
-        return {"Content-Type": "application/json", "Authorization": f"Bearer {self.api_key}"}
+from panelwright.tools.servers import Client, key_variable
 
 
 class ServerChat:
     def __init__(self, model: str, url: str, timeout: float) -> None:
         self._model, self._url = model, url
-        self._client = _Client(
+        self._client = Client(
             base_url=url,
             api_key=os.environ.get(key_variable(url), "none"),
             admin_api_key="",

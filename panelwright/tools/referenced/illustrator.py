@@ -1,0 +1,31 @@
+"""The small interface of a model that draws and edits from an instruction and reference pictures."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from PIL import Image
+
+from panelwright.tools.bench import Bench
+from panelwright.tools.vision.masks import Mask
+
+
+class Illustrator(Protocol):
+    @property
+    def weights_hash(self) -> str: ...
+
+    def draw(self, prompt: str, references: Sequence[Image.Image], size: tuple[int, int], seed: int) -> Image.Image: ...
+
+    def edit(
+        self, picture: Image.Image, mask: Mask | None, prompt: str, references: Sequence[Image.Image], seed: int
+    ) -> Image.Image:
+        """At the picture's size; with no mask, all over. The caller pastes the untouched pixels back."""
+
+
+def illustrator(bench: Bench) -> Illustrator:
+    if bench.profile.paid:
+        from panelwright.tools.referenced.hosted import HostedIllustrator
+
+        return HostedIllustrator(bench)
+    from panelwright.tools.diffusion.illustrating import LocalIllustrator  # type: ignore
+
+    return LocalIllustrator(bench)  # type: ignore
