@@ -216,6 +216,10 @@ model = '{folder / "ip-adapter"}'
 branch_takes = 1
 [audit]
 asks = "nothing"
+[screening]
+enabled = false
+[reading]
+rewrites = "never"
 [loop]
 rounds = 1
 """)

@@ -145,7 +145,7 @@ def agenda(story: Story, profile: Profile, weights: str = "") -> Iterator[Assign
     yield from writing(story)
     if "plan" in story.gates:
         yield "plan"
-    if story.brief.style_picture and _unlearned(story.style_concept, weights):
+    if story.brief.style_picture and not profile.diffusion.from_references and _unlearned(story.style_concept, weights):
         yield Assignment(agent="concept_trainer", task="learn style")
     yield from _sheets(story, profile, weights)
     if "sheets" in story.gates:
