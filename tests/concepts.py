@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 from typing import get_args
+from unittest import mock
 
 import diffusers
 import numpy as np
@@ -16,10 +17,9 @@ from panelwright.formats.lora import read_lora
 from panelwright.tools.bench import Bench
 from panelwright.tools.briefs import Token
 from panelwright.tools.diffusion import schedule
-from panelwright.tools.diffusion.backbone import backbone
+from panelwright.tools.diffusion.backbone import backbone, family
 from panelwright.tools.diffusion.concepts import learn_concept
 from panelwright.tools.diffusion.painter import painting
-from panelwright.tools.diffusion.unet import skeleton
 from panelwright.tools.models import Models
 from panelwright.tools.requests import LearnConcept
 from panelwright.values import Method
@@ -31,13 +31,16 @@ FIRST_FILES = sorted((Path(__file__).parent / "projects/format-1/concepts").iter
 GIRL = world.Character("girl", "dark", "pink", "pigtails", "dress", "green")
 
 
+def in_float32():
+    return mock.patch("panelwright.tools.diffusion.families.base.half_precision", lambda *_: torch.float32)
+
+
 @pytest.fixture(scope="module")
 def benches(tiny_profiles):
     """In float32, in which two ways to one result can be told from two results."""
     models = Models()
     benches = {name: Bench(read_setup(path).profile(), models) for name, path in tiny_profiles.items()}
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("panelwright.tools.diffusion.unet.half_precision", lambda device: torch.float32)
+    with in_float32():
         for bench in benches.values():
             backbone(bench)
     return benches
@@ -68,15 +71,16 @@ def gap(one, other):
     return float((one - other).norm() / one.norm())
 
 
-def stock(bench):
-    pipeline = diffusers.AutoPipelineForText2Image.from_pretrained(bench.profile.diffusion.model, variant="fp16")
+def stock(bench, **parts):
+    settings = bench.profile.diffusion
+    pipeline = diffusers.AutoPipelineForText2Image.from_pretrained(settings.model, variant=settings.variant, **parts)
     return pipeline.to(backbone(bench).device)
 
 
 def gap_to_stock(bench, prompt, pipeline, text, **extra):
     settings, noise = bench.profile.diffusion, schedule.noise((4, 8, 8), [1], backbone(bench).device)
     with painting(bench, [prompt]) as painter:
-        ours = painter.denoise(noise, painter.levels, [prompt])
+        ours = painter.denoise(noise, painter.levels, [prompt], [1])
     theirs = pipeline(
         text,
         negative_prompt=settings.negative,
@@ -92,7 +96,7 @@ def gap_to_stock(bench, prompt, pipeline, text, **extra):
 def random_loras(bench, pattern):
     """For each layer that matches, its two halves, of a rank that varies."""
     generator, loras = torch.Generator().manual_seed(0), {}
-    for index, (name, layer) in enumerate(skeleton(bench.profile.diffusion)[1].items()):
+    for index, (name, layer) in enumerate(family(bench.profile.diffusion).skeleton(bench.profile.diffusion)[1].items()):
         if re.search(pattern, name):
             (outputs, *inputs), rank = layer.weight.shape, 2 + index % 3
             shapes = (rank, *inputs), (outputs, rank, *[1] * (len(inputs) - 1))

@@ -54,7 +54,7 @@ def plan(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tiny_profiles(tmp_path_factory):
-    return {name: tiny.profile(tmp_path_factory.mktemp(name), name) for name in ("sd15", "sdxl")}
+    return {name: tiny.profile(tmp_path_factory.mktemp(name), name) for name in ("sd15", "sdxl", "flux", "klein")}
 
 
 @pytest.fixture(scope="session")

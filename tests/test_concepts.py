@@ -69,8 +69,8 @@ def test_a_method_changes_only_its_own_parts_and_leaves_the_model_as_it_was(name
     assert {layer[layer.index("attn") :] for layer in concept.lora} == layers.get(method, set())
     assert all(lora.up.any() for lora in concept.lora.values())
     assert bool(concept.vectors) == (method not in ("dreambooth", "ip-adapter"))
-    for learned, start in zip(concept.vectors, model.word_vectors("fox"), strict=False):
-        assert gap(learned, start.cpu().expand_as(learned)) > 1e-3
+    for learned, start in zip(concept.vectors, model.phrase_vectors("fox"), strict=False):
+        assert gap(learned, start.mean(0).cpu().expand_as(learned)) > 1e-3
     assert (concept.reference is not None) == (method == "reference")
     assert (concept.image_prompt is not None) == (method == "ip-adapter")
     assert gap(estimate(bench, [Prompt(text="a <it> fox", token=token)]), before) > 1e-4
@@ -132,7 +132,7 @@ def test_a_stopped_run_leaves_no_lora_on_the_model(benches):
     bench = Bench(benches["sd15"].profile, benches["sd15"].models, check=stop)
     with pytest.raises(KeyboardInterrupt):
         learn(bench, [speckles(0)])
-    assert not any("lora" in name for name, _ in backbone(bench).denoiser.named_parameters())
+    assert not any(layer._forward_hooks for layer in backbone(bench).denoiser.modules())
 
 
 def test_pocket_points_from_ip_adapter_to_reference_before_it_loads_anything():

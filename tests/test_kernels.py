@@ -1,4 +1,5 @@
 import random
+from functools import partial
 from itertools import pairwise
 
 import torch
@@ -115,6 +116,5 @@ def test_the_least_recently_used_model_goes_when_memory_is_short():
 
     models = Models(budget_gb=0.0025)
     for name in "abacab":
-        models.begin_call()
-        models.get(name, Model, name)
+        models.call(partial(models.get, name, Model, name))
     assert loads == list("abcb")

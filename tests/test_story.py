@@ -4,7 +4,6 @@ import json
 
 import numpy as np
 import pytest
-from peft.tuners.lora import LoraLayer
 from PIL import Image
 
 from panelwright import Cancelled, Project
@@ -60,7 +59,7 @@ def test_every_picture_can_say_where_it_came_from(finished):
 
 def test_no_concept_stays_on_the_shared_model(finished, models):
     denoiser = backbone(Bench(finished.story.brief.setup.profile(), models)).denoiser
-    assert not any(isinstance(layer, LoraLayer) for layer in denoiser.modules())
+    assert not any(layer._forward_hooks for layer in denoiser.modules())
     assert not any(weight.requires_grad for weight in denoiser.parameters())
 
 

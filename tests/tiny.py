@@ -6,7 +6,8 @@ import tokenizers
 import torch
 import transformers as t
 
-from panelwright.configs.profile import locate
+from benchmarks import vocabularies
+from tests import tiny_flow
 
 CHAT_TEMPLATE = (
     "{% for m in messages %}{{ m.role }}: {{ m.content }}<end>{% endfor %}"
@@ -14,13 +15,17 @@ CHAT_TEMPLATE = (
 )
 
 
-def diffusion(folder, xl):
-    torch.manual_seed(0)
-    tokenizer = t.CLIPTokenizer.from_pretrained(locate("package:pocket/model/tokenizer"))
-    text = t.CLIPTextConfig(
+def clip_config():
+    tokenizer = vocabularies.clip()
+    return t.CLIPTextConfig(
         vocab_size=len(tokenizer), hidden_size=16, intermediate_size=16, num_hidden_layers=2, num_attention_heads=2,
         projection_dim=16, bos_token_id=tokenizer.bos_token_id, eos_token_id=tokenizer.eos_token_id,
     )  # fmt: skip
+
+
+def diffusion(folder, xl):
+    torch.manual_seed(0)
+    tokenizer, text = vocabularies.clip(), clip_config()
     sizes = {
         "addition_embed_type": "text_time",
         "addition_time_embed_dim": 4,
@@ -180,14 +185,21 @@ def viewer(folder):
 
 def profile(folder, name):
     """Writes the models, and a profile that changes only where they are and how long they work."""
-    diffusion(folder, xl=name == "sdxl")
+    if name == "flux":
+        tiny_flow.flux(folder, clip_config())
+    elif name == "klein":
+        tiny_flow.klein(folder)
+    else:
+        diffusion(folder, xl=name == "sdxl")
+    adapter = f"[ip_adapter]\nmodel = '{folder / 'ip-adapter'}'" * (name != "klein")
+    adapter += f"\nencoder_model = '{folder / 'ip-adapter'}'" * (name == "flux")
     language(folder / "language")
     seeing = "\n".join(f"{part} = '{folder / part}'" for part in vision(folder))
     path = folder / f"{name}.toml"
     path.write_text(f"""extends = "{name}"
 [diffusion]
 model = '{folder / "model"}'
-controlnet = '{folder / "controlnet"}'
+{f"controlnet = '{folder / 'controlnet'}'" if name != "klein" else ""}
 {f"vae = '{folder / 'vae'}'" if name == "sdxl" else ""}
 size = 64
 steps = 4
@@ -210,8 +222,7 @@ reference.steps = 2
 starts = ["ink drawing", "oil painting"]
 steps = 2
 content_steps = 1
-[ip_adapter]
-model = '{folder / "ip-adapter"}'
+{adapter}
 [merge]
 branch_takes = 1
 [audit]

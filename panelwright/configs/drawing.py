@@ -7,12 +7,34 @@ from pydantic import Field
 from panelwright.values import Method, Start, Value
 
 
-class Diffusion(Value):
+class LoraFile(Value):
+    """A style or few-step LoRA, folded into the model's weights."""
+
+    model: str
+    """A safetensors file; or a folder or hub id, with `weights` naming the file in it."""
+    weights: str | None = None
+    scale: float = 1
+
+
+class Source(Value):
+    """What the image model is loaded by."""
+
     family: Literal["sd", "sdxl", "flux", "klein", "openai"]
     model: str
+    configs: str | None = None
+    """For a single file: the model whose configs and tokenizers it uses, if not its family's own."""
     variant: str | None = None
     vae: str | None = None
     controlnet: str | None = None
+    control_mode: int = 2
+    """Depth's number, in a ControlNet-Union."""
+    loras: tuple[LoraFile, ...] = ()
+    sampler: Literal["ddim", "trailing", "lcm"] = "ddim"
+    embedded_guidance: float = Field(default=3.5, ge=0)
+    fused: bool = True
+
+
+class Diffusion(Source):
     size: int = Field(ge=32, le=2048, multiple_of=8)
     steps: int = Field(ge=2, le=200)
     guidance: float = Field(ge=1)
@@ -25,10 +47,16 @@ class Diffusion(Value):
     from_references: bool = False
     """It has no room for the merge or the grid, and draws and edits from the sheets in their place."""
 
+    @property
+    def source(self) -> Source:
+        return Source.model_construct(**{name: getattr(self, name) for name in Source.model_fields})
+
 
 class Concepts(Value):
     enabled: bool
     method: Method
+    token: bool = True
+    """Whether `lora` learns a token too, which keeps the text encoders on the GPU while it does."""
     spell_out_looks: bool
     sheet_takes: int = Field(ge=1)
     rank: int = Field(ge=1)
@@ -74,6 +102,8 @@ class IPAdapter(Value):
     model: str
     weights: str
     encoder: str
+    """The image encoder's folder, in `encoder_model` or else in `model`."""
+    encoder_model: str | None = None
     scale: float = Field(ge=0)
 
 

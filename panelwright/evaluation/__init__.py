@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from statistics import fmean, stdev
 
@@ -46,10 +47,9 @@ def samples(project: Project, metrics: Sequence[str], models: Models, absent: di
     found = Samples(values={}, models={}, not_run={})
     for name in metrics:
         model = METRICS[name].model(material.bench.profile)
-        models.begin_call()
         try:
             if model not in absent:
-                values = METRICS[name].measure(material)
+                values = models.call(partial(METRICS[name].measure, material))
                 found.values.update({f"{name}{form}": own for form, own in values.items() if own})
                 found.models[name] = model
         except RunFailed as failure:

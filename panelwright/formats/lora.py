@@ -7,6 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+import diffusers
 import safetensors.torch
 import torch
 from diffusers.loaders import lora_conversion_utils as kohya
@@ -15,8 +16,9 @@ from torch import Tensor, nn
 from panelwright import limits
 from panelwright.configs.profile import Profile
 from panelwright.errors import Mistake, RunFailed
+from panelwright.tools.diffusion.backbone import family
 from panelwright.tools.diffusion.concept_file import HEADER, Concept, Header, Lora
-from panelwright.tools.diffusion.unet import skeleton
+from panelwright.tools.diffusion.families.base import text_width
 
 KEY = re.compile(r"(.+?)[._](?:lora(?:_linear_layer)?[._](down|up|A|B)(?:\.\w+)?\.weight|(alpha))")
 NETWORKS = {
@@ -32,9 +34,11 @@ VARIANTS = {
     "OFT": "oft_",
     "Tucker LoCon": "lora_mid",
 }
-FAMILIES = {192: "pocket", 768: "SD 1.5", 1024: "SD 2", 2048: "SDXL"}
+FAMILIES = {192: "pocket", 768: "SD 1.5", 1024: "SD 2", 2048: "SDXL", 4096: "FLUX", 7680: "FLUX.2 klein"}
 """By the width of the text that cross-attention reads."""
-PROFILES = {"pocket": "pocket", "SD 1.5": "sd15", "SDXL": "sdxl"}
+PROFILES = {"pocket": "pocket", "SD 1.5": "sd15", "SDXL": "sdxl", "FLUX": "flux"}
+FIRST_QUERY = r"^text_encoder.*\.(layers\.0\.self_attn\.q_proj|block\.0\.layer\.0\.SelfAttention\.q)$"
+"""A layer of each text encoder that is as wide as its tokens."""
 TRANSFORMERS = {
     "FLUX": "double_blocks|single_blocks|single_transformer_blocks",
     "Qwen-Image": "img_mlp|img_mod",
@@ -102,7 +106,7 @@ def _own(path: Path) -> Concept:
 
 def _skeleton(profile: Profile) -> tuple[Any, dict[str, nn.Module]]:
     try:
-        return skeleton(profile.diffusion)
+        return family(profile.diffusion).skeleton(profile.diffusion)
     except (OSError, ValueError) as error:
         raise RunFailed(
             f"Cannot read the configs of the model {profile.diffusion.model}, to check a LoRA against them: "
@@ -115,6 +119,7 @@ def _foreign(tensors: dict[str, Tensor], metadata: dict[str, str], profile: Prof
         if any(re.search(pattern, name) for name in tensors):
             raise _Unusable(f"is a {variant}, which Panelwright cannot apply. Export it as a plain LoRA.")
     parts: dict[str, dict[str, Tensor]] = defaultdict(dict)
+    tensors = _in_diffusers_layers(tensors, profile)
     for name, tensor in tensors.items():
         if key := KEY.fullmatch(name):
             parts[key[1]][key[3] or {"A": "down", "B": "up"}.get(key[2], key[2])] = tensor
@@ -136,6 +141,18 @@ def _foreign(tensors: dict[str, Tensor], metadata: dict[str, str], profile: Prof
     for name in named.keys() & layers.keys():
         named[name] = _shaped(named[name], layers[name])
     return Concept(Header(imported=True), lora=named)
+
+
+def _in_diffusers_layers(tensors: dict[str, Tensor], profile: Profile) -> dict[str, Tensor]:
+    """FLUX's own code keeps queries, keys and values in one layer, which diffusers knows how to part."""
+    layout = family(profile.diffusion).layout
+    if "unet" in layout.denoiser or not any(re.search("(double|single)_blocks", name) for name in tensors):
+        return tensors
+    try:
+        parted: dict[str, Tensor] = getattr(diffusers, layout.pipeline).lora_state_dict(dict(tensors))
+    except (KeyError, IndexError, ValueError, RuntimeError):
+        return tensors
+    return parted
 
 
 def _scale(name: str, part: dict[str, Tensor], metadata: dict[str, str]) -> float:
@@ -174,7 +191,7 @@ def _flat(name: str) -> str:
     """One spelling for all layouts. kohya writes dots as underscores, which cannot be undone."""
     for theirs, ours in NETWORKS.items():
         name = name.replace(theirs, ours)
-    name = re.sub(r"^(unet|denoiser)\.|base_model\.model\.|text_model[._]|\.processor", "", name)
+    name = re.sub(r"^(unet|transformer|denoiser)\.|base_model\.model\.|text_model[._]|\.processor", "", name)
     name = re.sub(r"(self_attn)\.to_(q|k|v|out)$", r"\1.\2_proj", name)
     return re.sub(r"to_out$", "to_out.0", name).replace(".", "_")
 
@@ -197,9 +214,9 @@ def _fits(lora: Lora, layer: nn.Module | None) -> bool:
 
 
 def _family(concept: Concept) -> str | None:
-    for family, pattern in TRANSFORMERS.items():
+    for kind, pattern in TRANSFORMERS.items():
         if any(re.search(pattern, name) for name in concept.lora):
-            return family
+            return kind
     widths = [lora.down.shape[1] for name, lora in concept.lora.items() if re.search(r"attn2.*to_[kv]", name)]
     widths += [sum(vector.shape[-1] for vector in concept.vectors)] if concept.vectors else []
     widths += [] if concept.image_prompt is None else [concept.image_prompt.shape[-1]]
@@ -211,17 +228,17 @@ def _family(concept: Concept) -> str | None:
 def _check(concept: Concept, profile: Profile) -> None:
     config, layers = _skeleton(profile)
     misfits = [name for name, lora in concept.lora.items() if not _fits(lora, layers.get(name))]
-    text = [layer.get_parameter("weight") for name, layer in layers.items() if name.endswith("layers.0.mlp.fc1")]
+    text = [layer.get_parameter("weight") for name, layer in layers.items() if re.search(FIRST_QUERY, name)]
     if concept.vectors and [vector.shape[1:] for vector in concept.vectors] != [weight.shape[1:] for weight in text]:
         misfits.append("its token")
     if concept.reference is not None and concept.reference.shape[1:2] != (config.in_channels + 1,):
         misfits.append("its reference picture")
-    if concept.image_prompt is not None and concept.image_prompt.shape[-1:] != (config.cross_attention_dim,):
+    if concept.image_prompt is not None and concept.image_prompt.shape[-1:] != (text_width(config),):
         misfits.append("its image prompt")
     if misfits:
-        family, ours = _family(concept), FAMILIES.get(config.cross_attention_dim, profile.diffusion.model)
-        origin = f"seems to be made for {family}" if family and family != ours else "was made for another model"
-        other = f", or the profile {PROFILES[family]}" if family in PROFILES and family != ours else ""
+        theirs, ours = _family(concept), FAMILIES.get(text_width(config), profile.diffusion.model)
+        origin = f"seems to be made for {theirs}" if theirs and theirs != ours else "was made for another model"
+        other = f", or the profile {PROFILES[theirs]}" if theirs in PROFILES and theirs != ours else ""
         raise _Unusable(
             f"{origin}, but this profile draws with {ours}, which {misfits[0]} does not fit. "
             f"Use a LoRA made for {ours}{other}."

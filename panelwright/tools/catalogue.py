@@ -32,8 +32,9 @@ class Tool(Generic[Request, Result]):
         return self.path.partition(":")[2]
 
     def run(self, bench: Bench, request: Request) -> Result:
-        bench.models.begin_call()
-        result: Result = pkgutil.resolve_name(f"panelwright.tools.{self.path}")(bench, request)
+        result: Result = bench.models.call(
+            lambda: pkgutil.resolve_name(f"panelwright.tools.{self.path}")(bench, request)
+        )
         return result
 
 

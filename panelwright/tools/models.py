@@ -1,12 +1,26 @@
-"""The one owner of loaded models. It evicts the least recently used when memory passes its budget."""
+"""The one owner of loaded models. It lets go of the least recently used when memory passes its budget."""
 
+import functools
 import gc
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from panelwright.errors import PanelwrightError, RunFailed
 
+if TYPE_CHECKING:
+    from torch import nn
+
+    from panelwright.tools.residence import Residence
+
 Model = TypeVar("Model")
+SHARE = 0.6
+"""Of a memory, for weights. The work needs the rest."""
+
+
+def _networks(model: object) -> list["nn.Module"]:
+    from torch import nn
+
+    return list({part: None for part in vars(model).values() if isinstance(part, nn.Module)})
 
 
 class Models:
@@ -15,9 +29,18 @@ class Models:
         self._loaded: dict[Hashable, tuple[Any, int]] = {}
         self._in_use: set[Hashable] = set()
 
-    def begin_call(self) -> None:
-        """The models that one call uses are kept even past the budget, or it would load them turn about."""
+    @functools.cached_property
+    def residence(self) -> "Residence":
+        from panelwright.tools import device
+        from panelwright.tools.residence import Residence
+
+        return Residence(self._budget or SHARE * device.memory())
+
+    def call(self, work: Callable[[], Model]) -> Model:
+        """One tool call. The models that it uses are kept even past the budget, or it would load them turn about."""
         self._in_use.clear()
+        # Until a model is loaded, the call may need no torch at all.
+        return self.residence.retrying(work) if self._loaded else work()
 
     def get(self, name: str, load: Callable[..., Model], *arguments: Hashable) -> Model:
         """Returns `load(*arguments)`, loading it only if it is not at hand. `name` is for messages."""
@@ -27,33 +50,21 @@ class Models:
             self._loaded[key] = self._load(name, lambda: load(*arguments))
         self._loaded[key] = self._loaded.pop(key)
         model: Model = self._loaded[key][0]
-        return model
-
-    def _idle(self) -> list[Hashable]:
-        return [key for key in self._loaded if key not in self._in_use]
-
-    def _drop(self, keys: list[Hashable]) -> None:
-        for key in keys:
-            del self._loaded[key]
-        if keys:
-            gc.collect()
+        with self.residence.holding(*() if getattr(model, "brings_its_own", False) else _networks(model)):
+            return model
 
     def _load(self, name: str, load: Callable[[], Any]) -> tuple[Any, int]:
-        import torch
         import transformers
 
         from panelwright.tools import device
+        from panelwright.tools.residence import bytes_of
 
         # Downloads keep their progress bars; reading a file from disk needs none.
         transformers.logging.set_tqdm_hook(
             lambda bar, arguments, keywords: bar(*arguments, **keywords | {"disable": True})
         )
         try:
-            try:
-                model = load()
-            except torch.OutOfMemoryError:
-                self._drop(self._idle())
-                model = load()
+            model = self.residence.retrying(load)
         except PanelwrightError:
             raise
         except Exception as error:  # loaders raise every kind of error, and each means the same to the user
@@ -63,8 +74,10 @@ class Models:
                 "Check its name and your access to the hub, then resume. Or choose another: for pictures, start anew "
                 "with --profile pocket, sd15 or sdxl; for language, pass --llm, or --llm-url for a server."
             ) from error
-        size = device.bytes_held(model)
-        room = (self._budget or 0.6 * device.memory()) - size
-        while self._idle() and sum(held for _, held in self._loaded.values()) > room:
-            self._drop(self._idle()[:1])
+        size = sum(map(bytes_of, _networks(model)))
+        room = self.residence.budget + SHARE * device.host_memory() * self.residence.apart - size
+        for key in [key for key in self._loaded if key not in self._in_use]:
+            if sum(held for _, held in self._loaded.values()) > room:
+                del self._loaded[key]
+                gc.collect()
         return model, size

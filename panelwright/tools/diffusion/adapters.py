@@ -1,11 +1,11 @@
-"""Puts LoRAs on the shared model for a while: one to be trained, or each batch row's own for one pass."""
+"""Puts LoRAs on the shared model for one pass: each batch row's own, or the one that is being trained."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from itertools import groupby
 
-import peft
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -14,56 +14,65 @@ from panelwright.tools.diffusion.backbone import Backbone
 from panelwright.tools.diffusion.concept_file import Concept, Lora
 
 
-@contextmanager
-def trainable(model: Backbone, layers: list[str], rank: int, seed: int) -> Iterator[dict[str, Lora]]:
-    """Puts a fresh peft LoRA on these layers of the denoiser, yields its weights, and takes it off afterwards."""
-    if not layers:
-        yield {}
-        return
-    paths = {name: name.removeprefix("denoiser.") for name in layers}
-    config = peft.LoraConfig(r=rank, lora_alpha=rank, target_modules=list(paths.values()))
-    adapted = peft.get_peft_model(model.denoiser, config).eval()
-    try:
-        generator, loras = torch.Generator().manual_seed(seed), {}
-        for name, path in paths.items():
-            down, up = (model.denoiser.get_parameter(f"{path}.lora_{part}.default.weight") for part in "AB")
-            # peft's own start, but from our seed and not the process's.
-            down.data.copy_((torch.rand(down.shape, generator=generator) * 2 - 1) / down.shape[1] ** 0.5)
-            loras[name] = Lora(down, up)
-        yield loras
-    finally:
-        adapted.unload()
+class TrainableLora:
+    """All its matrices lie in one tensor, so that casting, clipping and the optimiser are each one operation."""
+
+    def __init__(self, model: Backbone, layers: list[str], rank: int, seed: int) -> None:
+        generator, parts = torch.Generator().manual_seed(seed), [torch.zeros(0)]
+        self._layers, self._shapes = layers, list[torch.Size]()
+        for name in layers:
+            outputs, inputs = model.layers[name].get_parameter("weight").shape
+            # The start that peft gives, but from our seed and not the process's.
+            down, up = (torch.rand(rank, inputs, generator=generator) * 2 - 1) / inputs**0.5, torch.zeros(outputs, rank)
+            parts += down.flatten(), up.flatten()
+            self._shapes += down.shape, up.shape
+        self.weights = torch.cat(parts).to(model.device)
+
+    def of(self, weights: Tensor) -> dict[str, Lora]:
+        """The matrices, as views of `weights` or of a copy of them."""
+        parts = weights.split([shape.numel() for shape in self._shapes]) if self._layers else []
+        matrices = (part.view(shape) for part, shape in zip(parts, self._shapes, strict=True))
+        return {name: Lora(next(matrices), next(matrices)) for name in self._layers}
 
 
-def _change(layer: nn.Module, lora: Lora, inputs: Tensor) -> Tensor:
-    inputs = inputs.to(lora.down.dtype)
+def _added(layer: nn.Module, lora: Lora, inputs: Tensor, output: Tensor) -> Tensor:
+    """In place, unless a gradient is wanted."""
     if isinstance(layer, nn.Conv2d):
-        return F.conv2d(F.conv2d(inputs, lora.down, None, layer.stride, layer.padding, layer.dilation), lora.up)
-    return F.linear(F.linear(inputs, lora.down), lora.up)
+        narrow = F.conv2d(inputs, lora.down, None, layer.stride, layer.padding, layer.dilation)
+        return output.add_(F.conv2d(narrow, lora.up), alpha=lora.scale)
+    flat, narrow = output.view(-1, output.shape[-1]), F.linear(inputs.to(output.dtype).flatten(0, -2), lora.down)
+    add = flat.addmm if torch.is_grad_enabled() else flat.addmm_
+    return add(narrow, lora.up.T, alpha=lora.scale).view(output.shape)
 
 
-def _add(count: int, own: list[tuple[Lora, Tensor]], layer: nn.Module, inputs: tuple[Tensor], output: Tensor) -> Tensor:
+def _add(count: int, own: list[tuple[Lora, range]], layer: nn.Module, inputs: tuple[Tensor], output: Tensor) -> Tensor:
+    windows = len(output) // count  # a long text takes several rows of its encoder's batch
     for lora, rows in own:
         if len(rows) == count:
-            output = output.add(_change(layer, lora, inputs[0]).to(output.dtype), alpha=lora.scale)
-            continue
-        if (windows := len(output) // count) > 1:  # a long text takes several rows of its encoder's batch
-            rows = (rows[:, None] * windows + torch.arange(windows, device=rows.device)).flatten()
-        output = output.index_add(0, rows, _change(layer, lora, inputs[0][rows]).to(output.dtype), alpha=lora.scale)
+            output = _added(layer, lora, inputs[0], output)
+        else:
+            some = slice(rows.start * windows, rows.stop * windows)
+            _added(layer, lora, inputs[0][some], output[some])
     return output
+
+
+def _runs(flags: list[bool]) -> Iterator[range]:
+    for flag, run in groupby(range(len(flags)), flags.__getitem__):
+        if flag and (rows := list(run)):
+            yield range(rows[0], rows[-1] + 1)
 
 
 @contextmanager
 def routed(model: Backbone, rows: Sequence[Sequence[Concept]]) -> Iterator[None]:
-    """Sends row `i` of every batch through the LoRAs of all the concepts `rows[i]`.
+    """Sends row `i` of every batch through the LoRAs of all the concepts `rows[i]`. Neighbours share the work.
 
     peft's mixed batches give a row one adapter, and a row may need a character's and a style's together.
     """
     by_layer = defaultdict(list)
     for concept in dict.fromkeys(concept for row in rows for concept in row):
-        own = torch.tensor([index for index, row in enumerate(rows) if concept in row], device=model.device)
-        for name, lora in concept.lora.items():
-            by_layer[name].append((lora, own))
+        for run in _runs([concept in row for row in rows]):
+            for name, lora in concept.lora.items():
+                by_layer[name].append((lora, run))
     with ExitStack() as hooks:
         for name, loras in by_layer.items():
             # First, so that whoever else watches a layer sees what it really gives.

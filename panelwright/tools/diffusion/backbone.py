@@ -1,76 +1,26 @@
-"""The small interface that a model family implements, so that each kernel is written once."""
+"""The profile's image model, behind the one interface that every kernel is written for."""
 
-from collections.abc import Sequence
-from typing import Any, Protocol
+import pkgutil
 
-import torch
-from PIL import Image
-from torch import Tensor, nn
-
+from panelwright.configs.drawing import Source
+from panelwright.errors import Mistake
 from panelwright.tools.bench import Bench
-from panelwright.tools.diffusion.schedule import Level
-from panelwright.tools.diffusion.unet import UNetBackbone
+from panelwright.tools.diffusion.families.base import Backbone
+
+__all__ = ["Backbone", "backbone", "family"]
+
+FAMILIES = {"sd": "unet:StableDiffusion", "sdxl": "unet:StableDiffusionXL", "flux": "flux:Flux", "klein": "klein:Klein"}
 
 
-class Backbone(Protocol):
-    device: torch.device
-    dtype: torch.dtype
-    denoiser: nn.Module
-    layers: dict[str, nn.Module]
-    """Every layer that a LoRA may change, in the denoiser and the text encoders."""
-    self_attention: dict[str, Any]
-    cross_attention: dict[str, Any]
-    """The denoiser's diffusers `Attention`s, in its own order, named as `layers` are."""
-    lora_targets: list[str]
-    """The layers of an attention module that a learned LoRA changes."""
-    style_block: str
-    """How the names begin of the layers that decide a picture's style more than its content."""
-    factor: int
-    """Pixels to a latent cell."""
-    channels: int
-
-    @property
-    def weights_hash(self) -> str: ...
-
-    def levels(self, steps: int) -> list[Level]:
-        """From pure noise to clean: one more level than steps."""
-
-    def training_levels(self) -> list[Level]:
-        """Every level that the model was trained on, least noisy first."""
-
-    def word_vectors(self, word: str) -> list[Tensor]:
-        """One vector for each text encoder, from which to start learning a token."""
-
-    def phrase_vectors(self, phrase: str) -> list[Tensor]:
-        """The same, with a row for each place that the phrase takes."""
-
-    def count_tokens(self, text: str) -> int:
-        """How many places the text takes in the rows that `encode_text` returns, which open with one more."""
-
-    def encode_text(self, texts: Sequence[Sequence[str | list[Tensor]]]) -> dict[str, Tensor]:
-        """Each text is a row of words and learned tokens. Every tensor returned has a row for each."""
-
-    def encode(self, pictures: Sequence[Image.Image]) -> Tensor: ...
-
-    def decode(self, latents: Tensor) -> list[Image.Image]: ...
-
-    def predict(
-        self, latents: Tensor, levels: Sequence[Level], text: dict[str, Tensor], depth: Tensor | None, scale: float
-    ) -> Tensor:
-        """Estimates the clean latents. `depth` has one channel at pixel size, and steers with strength `scale`."""
-
-    def loss_weight(self, level: Level) -> float:
-        """Turns squared error on the clean latents into the loss that the model was trained with."""
+def family(source: Source) -> type[Backbone]:
+    if source.family not in FAMILIES:
+        raise Mistake(
+            f"{source.model} runs on a server, which takes no LoRA and gives no latents. Use another profile."
+        )
+    kind: type[Backbone] = pkgutil.resolve_name(f"panelwright.tools.diffusion.families.{FAMILIES[source.family]}")
+    return kind
 
 
 def backbone(bench: Bench) -> Backbone:
-    settings = bench.profile.diffusion
-    return bench.models.get(
-        settings.model,
-        UNetBackbone,
-        settings.family,
-        settings.model,
-        settings.variant,
-        settings.vae,
-        settings.controlnet,
-    )
+    source = bench.profile.diffusion.source
+    return bench.models.get(source.model, family(source), source, bench.models.residence)

@@ -10,10 +10,10 @@ from torch import Tensor
 from panelwright.tools.bench import Bench
 from panelwright.tools.briefs import Prompt
 from panelwright.tools.diffusion import image_prompt
-from panelwright.tools.diffusion.adapters import trainable
+from panelwright.tools.diffusion.adapters import TrainableLora
 from panelwright.tools.diffusion.backbone import Backbone, backbone
 from panelwright.tools.diffusion.captions import nearest_style, posed
-from panelwright.tools.diffusion.concept_file import Concept, Header, Lora
+from panelwright.tools.diffusion.concept_file import Concept, Header
 from panelwright.tools.diffusion.fitting import Example, Trained, fit
 from panelwright.tools.diffusion.painter import painting, with_concepts
 from panelwright.tools.diffusion.recipes import RECIPES, Recipe
@@ -60,11 +60,7 @@ def _reference(model: Backbone, views: list[View]) -> Tensor:
 
 
 def _token(model: Backbone, word: str, places: int) -> list[Tensor]:
-    return [vector.repeat(places, 1) for vector in model.word_vectors(word)] if places else []
-
-
-def _weights(loras: dict[str, Lora]) -> list[Tensor]:
-    return [weight for lora in loras.values() for weight in (lora.down, lora.up)]
+    return [vectors.mean(0).repeat(places, 1) for vectors in model.phrase_vectors(word)] if places else []
 
 
 def _class_examples(bench: Bench, request: LearnConcept) -> list[Example]:
@@ -92,13 +88,13 @@ def _learn_subject(bench: Bench, request: LearnConcept, concept: Concept, views:
         steps, batch = settings.scene_steps, 1
     if own.steps:
         steps = max(1, round(steps * own.steps / settings.picture_steps))
-    concept.vectors = _token(model, request.word, recipe.places)
+    concept.vectors = _token(model, request.word, recipe.places * (settings.token or request.method != "lora"))
     examples = [example for picture in views for example in _examples(bench, request, concept, picture)]
     sets = [examples, _class_examples(bench, request)] if recipe.prior else [examples]
     rate = own.rate or settings.rate
-    with trainable(model, recipe.layers(model), settings.rank, request.seed) as concept.lora:
-        trained = [Trained(concept.vectors, own.token_rate or rate), Trained(_weights(concept.lora), rate)]
-        return fit(bench, sets, trained, steps, batch, request.seed)
+    lora = TrainableLora(model, recipe.layers(model), settings.rank, request.seed)
+    concept.lora = lora.of(lora.weights.detach())
+    return fit(bench, sets, Trained(concept.vectors, own.token_rate or rate, lora, rate), steps, batch, request.seed)
 
 
 def _learn_style(bench: Bench, request: LearnConcept, concept: Concept, views: list[View]) -> list[float]:
@@ -112,8 +108,11 @@ def _learn_style(bench: Bench, request: LearnConcept, concept: Concept, views: l
     concept.header, concept.vectors = concept.header.but(words=start), model.phrase_vectors(start)
     content = _token(model, "picture", 4)
     examples = [Example(one, [content, ",", *with_concepts(request.text, {request.mark: concept})]) for one in latents]
-    fit(bench, [examples], [Trained(content, settings.content_rate)], settings.content_steps, batch, request.seed)
+    fit(bench, [examples], Trained(content, settings.content_rate), settings.content_steps, batch, request.seed)
     layers = Recipe(lora="style block").layers(model) if settings.rank else []
-    with trainable(model, layers, settings.rank, request.seed) as concept.lora:
-        trained = [Trained(concept.vectors, settings.token_rate), Trained(_weights(concept.lora), settings.rate)]
-        return fit(bench, [examples], trained, settings.steps, batch, request.seed + 1)
+    lora = TrainableLora(model, layers, settings.rank, request.seed)
+    concept.lora, trained = (
+        lora.of(lora.weights.detach()),
+        Trained(concept.vectors, settings.token_rate, lora, settings.rate),
+    )
+    return fit(bench, [examples], trained, settings.steps, batch, request.seed + 1)

@@ -1,12 +1,10 @@
 """Plot'n Polish 3.2, the global edit: a picture is redrawn all over, under full depth control and with no blending."""
 
-from itertools import pairwise
-
 from PIL import Image
 
 from panelwright.tools.bench import Bench
 from panelwright.tools.briefs import Prompt
-from panelwright.tools.diffusion import layout, schedule
+from panelwright.tools.diffusion import layout
 from panelwright.tools.diffusion.edit_cell import FIGURE, Cell
 from panelwright.tools.diffusion.erase import FRINGE
 from panelwright.tools.diffusion.painter import Painter, painting
@@ -21,16 +19,9 @@ from panelwright.values import derive_seed
 def _redraw(
     bench: Bench, painter: Painter, pictures: list[Image.Image], prompts: list[Prompt], seed: int
 ) -> list[Image.Image]:
-    settings, original, depth = bench.profile.grid, painter.backbone.encode(pictures), depth_maps(bench, pictures)
-    levels, seeds = (
-        schedule.last(painter.levels, settings.global_strength),
-        [derive_seed(seed, p.text) for p in prompts],
-    )
-    latents = schedule.add_noise(original, schedule.noise_like(original, seeds), levels[0])
-    for now, then in pairwise(levels):
-        clean = painter.estimate(latents, now, prompts, depth, settings.global_control_scale)
-        latents = schedule.step(latents, clean, now, then)
-    return painter.backbone.decode(latents)
+    settings, seeds = bench.profile.grid, [derive_seed(seed, prompt.text) for prompt in prompts]
+    depth = depth_maps(bench, pictures)
+    return painter.redraw(pictures, prompts, seeds, settings.global_strength, depth, settings.global_control_scale)
 
 
 def _place(bench: Bench, painter: Painter, canvas: Canvas, picture: Image.Image, figures: Mask) -> Image.Image:

@@ -20,7 +20,7 @@ FRINGE = 0.02
 """Of a cell's side: the blended edge around a figure, which would stay as its ghost."""
 
 
-def _inpaint(
+def inpaint(
     painter: Painter, start: Image.Image, hole: Mask, prompt: Prompt, strength: float, seed: int
 ) -> Image.Image:
     original, mask = painter.backbone.encode([start]), latent_masks(painter.backbone, [hole])
@@ -36,7 +36,7 @@ def uncover(
         return Image.composite(cell.crop(bench.picture(behind.backdrop)), cell.crop(), masks.as_picture(hole))
     place = masks.fill(cell.crop(), hole | masks.grow(figures, FRINGE * cell.size))
     if behind.prompt and hole.mean() > SLIVER:
-        place = _inpaint(painter, place, hole, behind.prompt, IMAGINED, seed)
+        place = inpaint(painter, place, hole, behind.prompt, IMAGINED, seed)
     return Image.composite(place, cell.crop(), masks.as_picture(hole))
 
 
@@ -91,7 +91,7 @@ def retouch(bench: Bench, request: Retouch) -> Patched:
     with painting(bench, filter(None, [request.prompt, request.behind.prompt])) as painter:
         if request.prompt:
             start = _fitted(painter, request.prompt, cell.crop(), hole, request.seed)
-            edited = _inpaint(painter, start, hole, request.prompt, 1 - bench.profile.merge.at, request.seed)
+            edited = inpaint(painter, start, hole, request.prompt, 1 - bench.profile.merge.at, request.seed)
         else:
             edited = uncover(bench, painter, cell, hole, hole, request.behind, request.seed)
     return cell.keep(bench, edited, hole)

@@ -41,6 +41,11 @@ def regroup(count: int, side: int, rng: random.Random) -> list[int]:
     return [order[index % count] for index in range(math.ceil(count / side**2) * side**2)]
 
 
+def _picked(cells: Tensor, rows: list[int]) -> Tensor:
+    """Indexing by a list would wait for the GPU."""
+    return torch.stack([cells[row] for row in rows])
+
+
 def denoise_in_grids(
     painter: Painter,
     original: Tensor,
@@ -53,17 +58,18 @@ def denoise_in_grids(
     seed: int,
 ) -> Tensor:
     rng, levels = random.Random(seed), schedule.last(painter.levels, strength)
-    epsilon = schedule.noise_like(original, [derive_seed(seed, row) for row in range(len(original))])
+    seeds = [derive_seed(seed, row) for row in range(len(original))]
+    epsilon, hint = schedule.noise_like(original, seeds), painter.backbone.hint(control.depth if control else None)
     latents = schedule.add_noise(original, epsilon, levels[0])
     for now, then in pairwise(levels):
         order = regroup(len(latents), side, rng)
-        grids = tile(latents[order], side)
-        steering = (tile(control.depth[order], side), control.scale) if control else ()
+        grids = tile(_picked(latents, order), side)
+        steering = (tile(_picked(hint, order), side), control.scale) if control and hint is not None else ()
         clean = painter.estimate(grids, now, [prompt] * len(grids), *steering)
-        clean = untile(clean, side)[[order.index(row) for row in range(len(latents))]]
+        clean = _picked(untile(clean, side), [order.index(row) for row in range(len(latents))])
         # Latent blending: outside the mask, every step lands on the noised original.
         latents = torch.lerp(
-            schedule.add_noise(original, epsilon, then), schedule.step(latents, clean, now, then), mask
+            schedule.add_noise(original, epsilon, then), painter.step(latents, clean, now, then, seeds), mask
         )
     return latents
 

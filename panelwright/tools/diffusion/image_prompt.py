@@ -1,8 +1,9 @@
 """IP-Adapter: a picture becomes a few tokens, to which cross-attention attends through keys and values of their own."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from functools import partial
 from typing import Any, NamedTuple
 
 import diffusers
@@ -10,7 +11,6 @@ import safetensors
 import torch
 import torch.nn.functional as F
 import transformers
-from huggingface_hub import hf_hub_download
 from PIL import Image
 from torch import Tensor, nn
 
@@ -19,6 +19,7 @@ from panelwright.configs.profile import locate
 from panelwright.errors import Mistake
 from panelwright.tools.bench import Bench
 from panelwright.tools.diffusion.backbone import Backbone, backbone
+from panelwright.tools.diffusion.families.checkpoint import file_of
 
 
 class Shown(NamedTuple):
@@ -29,23 +30,34 @@ class Shown(NamedTuple):
     style: bool
 
 
+NAMES = {
+    r"^ip_adapter_proj_model\.": "image_proj.",
+    r"^double_blocks\.(\d+)\.processor\.ip_adapter_double_stream_([kv])_proj": r"ip_adapter.\1.to_\2_ip",
+}
+"""From XLabs' names, in FLUX.1's adapters, to the original ones."""
+
+
 def _read(settings: IPAdapter, part: str) -> dict[str, Tensor]:
-    model = locate(settings.model)
-    path = Path(model) / settings.weights if Path(model).is_dir() else hf_hub_download(model, settings.weights)
-    with safetensors.safe_open(path, "pt") as file:
-        names = file.keys()
-        return {name.removeprefix(f"{part}."): file.get_tensor(name) for name in names if name.startswith(f"{part}.")}
+    with safetensors.safe_open(file_of(settings.model, settings.weights), "pt") as file:
+        names = {name: name for name in list(file.keys())}
+        for theirs, ours in NAMES.items():
+            names = {re.sub(theirs, ours, name): stored for name, stored in names.items()}
+        own = {name: stored for name, stored in names.items() if name.startswith(f"{part}.")}
+        return {name.removeprefix(f"{part}."): file.get_tensor(stored) for name, stored in own.items()}
 
 
 class _Encoder:
     """Needed only to make a concept. Drawing uses the tokens in the concept's file."""
 
-    def __init__(self, settings: IPAdapter, device: torch.device, dtype: torch.dtype) -> None:
+    def __init__(self, settings: IPAdapter, denoiser: Any, dtype: torch.dtype) -> None:
         self.vision = transformers.CLIPVisionModelWithProjection.from_pretrained(
-            locate(settings.model), subfolder=settings.encoder, dtype=dtype, use_safetensors=True
-        ).to(device)
-        convert = diffusers.loaders.UNet2DConditionLoadersMixin()._convert_ip_adapter_image_proj_to_diffusers
-        self.projection = convert(_read(settings, "image_proj"), low_cpu_mem_usage=False).to(device, dtype).eval()
+            locate(settings.encoder_model or settings.model),
+            subfolder=settings.encoder,
+            dtype=dtype,
+            use_safetensors=True,
+        )
+        convert = denoiser._convert_ip_adapter_image_proj_to_diffusers
+        self.projection = convert(None, _read(settings, "image_proj"), low_cpu_mem_usage=False).to(dtype).eval()
 
     def tokens(self, pictures: Sequence[Image.Image]) -> Tensor:
         side = self.vision.config.image_size
@@ -61,15 +73,21 @@ class _Encoder:
 
 
 class _KeysAndValues:
-    def __init__(self, settings: IPAdapter, device: torch.device, dtype: torch.dtype) -> None:
-        weights = _read(settings, "ip_adapter")
-        # The file numbers all attention layers in the denoiser's order, and every second one is cross-attention.
-        self.keys, self.values = (
-            nn.ParameterList(weights[f"{n}.to_{part}_ip.weight"] for n in range(1, len(weights), 2))
-            .requires_grad_(False)
-            .to(device, dtype)
-            for part in "kv"
-        )
+    def __init__(self, settings: IPAdapter, dtype: torch.dtype) -> None:
+        weights, self.layers = _read(settings, "ip_adapter"), nn.ModuleList()
+        # The file numbers attention layers in the denoiser's order.
+        for number in sorted({int(name.partition(".")[0]) for name in weights}):
+            pair = [
+                {n.rpartition(".")[2]: t for n, t in weights.items() if n.startswith(f"{number}.to_{p}")} for p in "kv"
+            ]
+            self.layers.append(nn.ModuleList(map(_linear, pair)).requires_grad_(False).to(dtype))
+
+
+def _linear(weights: dict[str, Tensor]) -> nn.Linear:
+    outputs, inputs = weights["weight"].shape
+    layer = nn.Linear(inputs, outputs, "bias" in weights, device="meta")
+    layer.load_state_dict(weights, assign=True)
+    return layer
 
 
 def _settings(bench: Bench) -> IPAdapter:
@@ -80,8 +98,9 @@ def _settings(bench: Bench) -> IPAdapter:
 
 def _keys_and_values(bench: Bench, model: Backbone) -> _KeysAndValues:
     settings = _settings(bench)
-    adapter = bench.models.get(settings.model, _KeysAndValues, settings, model.device, model.dtype)
-    if [key.shape for key in adapter.keys] != [layer.to_k.weight.shape for layer in model.cross_attention.values()]:
+    adapter = bench.models.get(settings.model, _KeysAndValues, settings, model.dtype)
+    widths = [layer.to_q.out_features for layer in model.cross_attention.values()]
+    if [pair.get_parameter("0.weight").shape for pair in adapter.layers] != [(w, model.text_width) for w in widths]:
         raise Mistake(
             f"The IP-Adapter {settings.weights} was made for another model than {bench.profile.diffusion.model}. "
             'Set ip_adapter.weights to one that fits, or use the method "reference".'
@@ -94,25 +113,16 @@ def embed(bench: Bench, pictures: Sequence[Image.Image]) -> Tensor:
     """The tokens of all the pictures, and then those of as many blank ones, which guidance pushes away from."""
     settings, model = _settings(bench), backbone(bench)
     _keys_and_values(bench, model)
-    return bench.models.get(settings.model, _Encoder, settings, model.device, model.dtype).tokens(pictures)
+    return bench.models.get(settings.model, _Encoder, settings, type(model.denoiser), model.dtype).tokens(pictures)
 
 
-def _hooks(layer: Any, key: Tensor, value: Tensor, prompts: list[Shown], scale: float) -> Iterator[Any]:
-    asked: dict[str, Tensor] = {}
-
-    def heads(states: Tensor) -> Tensor:
-        return states.reshape(len(states), layer.heads, -1).transpose(0, 1)[None]
-
-    def add(module: nn.Module, inputs: tuple[Tensor]) -> Tensor:
-        states = inputs[0].clone()
-        for row, tokens, _ in prompts:
-            parts = asked["query"][row], F.linear(tokens, key), F.linear(tokens, value)
-            query, keys, values = map(heads, parts)
-            states[row] += scale * F.scaled_dot_product_attention(query, keys, values)[0].transpose(0, 1).flatten(1)
-        return states
-
-    yield layer.to_q.register_forward_hook(lambda module, inputs, query: asked.update(query=query))
-    yield layer.to_out[0].register_forward_pre_hook(add)
+def _attention(heads: int, pair: Any, prompts: list[Shown], scale: float, queries: Tensor) -> Tensor:
+    found = torch.zeros_like(queries)
+    for row, tokens, _ in prompts:
+        parts = queries[row], pair[0](tokens), pair[1](tokens)
+        query, key, value = (part.unflatten(1, (heads, -1)).transpose(0, 1)[None] for part in parts)
+        found[row] += scale * F.scaled_dot_product_attention(query, key, value)[0].transpose(0, 1).flatten(1)
+    return found
 
 
 @contextmanager
@@ -121,10 +131,9 @@ def prompted(bench: Bench, model: Backbone, prompts: Sequence[Shown]) -> Iterato
     with ExitStack() as hooks:
         if prompts:
             adapter, scale = _keys_and_values(bench, model), _settings(bench).scale
-            for (name, layer), key, value in zip(
-                model.cross_attention.items(), adapter.keys, adapter.values, strict=True
-            ):
+            hooks.enter_context(model.residence.holding(adapter.layers))
+            for (name, layer), pair in zip(model.cross_attention.items(), adapter.layers, strict=True):
                 own = [prompt for prompt in prompts if not prompt.style or name.startswith(model.style_block)]
-                for hook in _hooks(layer, key, value, own, scale):
+                for hook in model.attend_also(name, partial(_attention, layer.heads, pair, own, scale)):
                     hooks.enter_context(hook)
         yield

@@ -2,7 +2,6 @@
 
 import math
 from contextlib import ExitStack
-from typing import Any
 
 import numpy as np
 import torch
@@ -27,27 +26,22 @@ NOISE = 0.7
 def attended(bench: Bench, latents: Tensor, opening: str, word: str, seed: int) -> list[Mask]:
     """For each square picture, the blob that the last word of the prompt "opening word" draws most on."""
     model, size = backbone(bench), latents.shape[-1] * backbone(bench).factor
-    level = schedule.last(model.levels(bench.profile.diffusion.steps), NOISE)[0]
-    text, place = model.encode_text([[f"{opening} {word}"]]), model.count_tokens(f"{opening} {word}")
-    maps: list[Tensor] = []
-
-    def watch(layer: Any, arguments: Any, keywords: dict[str, Any]) -> None:
-        query, key = layer.to_q(arguments[0]), layer.to_k(keywords["encoder_hidden_states"])
-        scores = layer.get_attention_scores(layer.head_to_batch_dim(query), layer.head_to_batch_dim(key))
-        side = math.isqrt(scores.shape[1])
-        heat = scores[..., min(place, scores.shape[2] - 1)].float().mean(0).view(1, 1, side, side)
-        maps.append(F.interpolate(heat, (size, size), mode="bicubic")[0, 0])
-
-    blobs = []
+    level = schedule.last(model.levels(bench.profile.diffusion.steps, (size, size)), NOISE)[0]
+    text, maps, blobs = model.encode_text([[f"{opening} {word}"]]), list[Tensor](), []
     with ExitStack() as hooks:
-        for layer in model.denoiser.modules():
-            if getattr(layer, "is_cross_attention", False):
-                hooks.enter_context(layer.register_forward_pre_hook(watch, with_kwargs=True))
+        for hook in model.watch(f"{opening} {word}", maps):
+            hooks.enter_context(hook)
         for clean in latents.split(1):
             bench.check()
             maps.clear()
-            model.predict(schedule.add_noise(clean, schedule.noise_like(clean, [seed]), level), [level], text, None, 0)
-            heat = torch.stack(maps).mean(0).cpu().numpy()
+            noisy = schedule.add_noise(clean, schedule.noise_like(clean, [seed]), level)
+            model.predict(noisy, schedule.table([level], model.device), text)
+            squares = (one.view(1, 1, math.isqrt(len(one)), -1) for one in maps)
+            heat = (
+                torch.cat([F.interpolate(one, (size, size), mode="bicubic")[0] for one in squares])
+                .mean(0)
+                .numpy(force=True)
+            )
             blobs.append(heat - np.median(heat) >= 0.5 * (heat.max() - np.median(heat)))
     return blobs
 

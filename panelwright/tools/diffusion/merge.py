@@ -52,7 +52,7 @@ def alternate(
     for index, (now, then) in enumerate(pairwise(levels)):
         prompts, regions = zip(*(own[index % len(own)] for own in turns), strict=True)
         clean = torch.lerp(clean, painter.estimate(latents, now, prompts), torch.stack(regions))
-        latents = schedule.step(latents, clean, now, then)
+        latents = painter.step(latents, clean, now, then, seeds)
     return latents
 
 
@@ -77,7 +77,7 @@ def _join(bench: Bench, painter: Painter, scenes: Sequence[Scene]) -> list[Image
     share = 1 - scenes[0].panel.merge_at
     # Finer steps, if there would be too few for every concept to have a turn.
     steps = max(bench.profile.diffusion.steps, math.ceil(max(map(len, turns)) / share))
-    levels = schedule.last(painter.backbone.levels(steps), share)
+    levels = schedule.last(painter.schedule(steps), share)
     seeds = [derive_seed(one.panel.view.seed, "merge") for one in scenes]
     clean = painter.backbone.encode([picture for picture, _ in merged])
     pictures = []

@@ -20,7 +20,7 @@ class Recipe:
 
     def layers(self, model: Backbone) -> list[str]:
         if self.lora == "keys and values":
-            return [f"{name}.{part}" for name in model.cross_attention for part in ("to_k", "to_v")]
+            return [f"{name}.{part}" for name in model.cross_attention for part in model.text_targets]
         attention = {*model.self_attention, *model.cross_attention} if self.lora else set()
         wanted = {f"{name}.{part}" for name in attention for part in model.lora_targets}
         start = model.style_block if self.lora == "style block" else ""

@@ -40,7 +40,7 @@ def features(model: Backbone, reference: Tensor, level: Level, text: dict[str, T
     with ExitStack() as hooks:
         for name, layer in model.self_attention.items():
             hooks.enter_context(layer.register_forward_pre_hook(partial(keep, name)))
-        model.predict(noisy, [level] * len(clean), text, None, 0)
+        model.predict(noisy, schedule.table([level] * len(clean), model.device), text)
     return Features(seen, weight)
 
 

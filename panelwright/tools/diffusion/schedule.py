@@ -1,5 +1,6 @@
 """Noise levels, and the two moves that every kernel makes between them. Nothing here keeps state."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -12,6 +13,15 @@ class Level(NamedTuple):
     timestep: float
     signal: float
     noise: float
+
+
+def _sent(values: Tensor, device: torch.device) -> Tensor:
+    """Without waiting for the steps before, so that the GPU never runs out of work."""
+    return values.to(device, non_blocking=device.type == "cuda")
+
+
+def table(levels: Sequence[Level], device: torch.device) -> Tensor:
+    return _sent(torch.tensor(levels, dtype=torch.float32), device)
 
 
 def add_noise(clean: Tensor, epsilon: Tensor, level: Level) -> Tensor:
@@ -30,7 +40,8 @@ def last(levels: list[Level], share: float) -> list[Level]:
 
 def noise(shape: tuple[int, ...], seeds: list[int], device: torch.device) -> Tensor:
     """One row for each seed. Drawn on the CPU, so that a seed means the same on any device and in any batch."""
-    return torch.stack([torch.randn(shape, generator=torch.Generator().manual_seed(seed)) for seed in seeds]).to(device)
+    rows = [torch.randn(shape, generator=torch.Generator().manual_seed(seed)) for seed in seeds]
+    return _sent(torch.stack(rows), device)
 
 
 def noise_like(latents: Tensor, seeds: list[int]) -> Tensor:

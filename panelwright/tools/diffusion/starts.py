@@ -68,7 +68,7 @@ def _beside(painter: Painter, pages: Sequence[Image.Image], prompts: list[Prompt
     latents = epsilon[..., width:]
     for now, then in pairwise(painter.levels):
         pair = torch.cat([schedule.add_noise(shown, epsilon[..., :width], now), latents], 3)
-        latents = schedule.step(latents, painter.estimate(pair, now, prompts)[..., width:], now, then)
+        latents = painter.step(latents, painter.estimate(pair, now, prompts)[..., width:], now, then, seeds)
     return latents
 
 

@@ -1,0 +1,39 @@
+"""Drawing and editing from reference pictures, on a local model that was trained for it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image
+
+from panelwright.tools.bench import Bench
+from panelwright.tools.briefs import Prompt
+from panelwright.tools.diffusion.backbone import backbone
+from panelwright.tools.diffusion.erase import inpaint
+from panelwright.tools.diffusion.layout import working_size
+from panelwright.tools.diffusion.painter import painting
+from panelwright.tools.vision.masks import Mask
+from panelwright.tools.vision.scale import resized
+
+
+class LocalIllustrator:
+    def __init__(self, bench: Bench) -> None:
+        self._bench = bench
+
+    @property
+    def weights_hash(self) -> str:
+        return backbone(self._bench).weights_hash
+
+    def draw(self, prompt: str, references: Sequence[Image.Image], size: tuple[int, int], seed: int) -> Image.Image:
+        with painting(self._bench, [Prompt(text=prompt)], references) as painter:
+            return painter.draw([Prompt(text=prompt)], [seed], size)[0]
+
+    def edit(
+        self, picture: Image.Image, mask: Mask | None, prompt: str, references: Sequence[Image.Image], seed: int
+    ) -> Image.Image:
+        """The picture is the first reference. Outside the mask it is also blended in at every step."""
+        size = working_size(picture.width / picture.height, self._bench.profile.diffusion.size)
+        start = picture.resize(size, Image.Resampling.LANCZOS)
+        free = np.ones(size[::-1], bool) if mask is None else resized(mask, size)
+        with painting(self._bench, [Prompt(text=prompt)], [start, *references]) as painter:
+            edited = inpaint(painter, start, free, Prompt(text=prompt), 1, seed)
+        return edited.resize(picture.size, Image.Resampling.LANCZOS)
