@@ -1,11 +1,7 @@
 """Who can appear: people and dressed animals, which share one posable rig, and creatures, which are icons."""
 
 from dataclasses import dataclass
-from random import Random
 from typing import Literal, NamedTuple
-
-from training.world.chance import sometimes, weighted
-from training.world.colours import COLOURS, SKIN, VIVID
 
 Ears = Literal[
     "antenna", "big", "eyes", "feelers", "floppy", "horns", "huge", "long", "mane", "point", "round", "side", "tufts"
@@ -139,12 +135,6 @@ CREATURES = {
     "ghost": Creature("ghost", size=0.7, floats=True),
     "snowman": Creature("snowman-without-snow", size=0.85),
 }
-HATS = ["cap", "hat", "crown", "wizard hat", "bow"]
-BOTTOM_COLOURS = ["blue", "brown", "black", "gray", "green", "red"]
-
-FAMILY_WEIGHTS = {"person": 0.46, "animal": 0.38, "creature": 0.16}
-PERSON_WEIGHTS = {"girl": 4, "boy": 4, "woman": 1.6, "man": 1.6, "grandma": 1, "grandpa": 1}
-HAIR_WEIGHTS = {"black": 4, "brown": 4, "blonde": 4, "red": 3, "pink": 1, "blue": 1}
 
 
 @dataclass
@@ -165,52 +155,3 @@ class Character:
     scarf: str | None = None
     glasses: bool = False
     beard: bool = False
-
-
-def random_character(rng: Random) -> Character:
-    family = weighted(rng, FAMILY_WEIGHTS)
-    if family == "creature":
-        return _random_creature(rng)
-    who = _random_person(rng) if family == "person" else _random_animal(rng)
-    who.striped = who.garment in ("shirt", "dress") and rng.random() < 0.25
-    return who
-
-
-def _random_creature(rng: Random) -> Character:
-    kind = rng.choice(list(CREATURES))
-    return Character(kind, coat=rng.choice(VIVID) if CREATURES[kind].takes_colour else None)
-
-
-def _random_person(rng: Random) -> Character:
-    kind = weighted(rng, PERSON_WEIGHTS)
-    who = _with_accessories(rng, kind)
-    who.coat = rng.choice(list(SKIN))
-    who.hairstyle = rng.choice(PEOPLE[kind].hairstyles)
-    who.hair = "gray" if kind in ("grandma", "grandpa") else weighted(rng, HAIR_WEIGHTS)
-    dresses = ["dress"] * 4 if kind in ("girl", "woman", "grandma") else []
-    who.garment = rng.choice(["shirt", "shirt", "overalls", "coat", *dresses])
-    who.beard = kind in ("man", "grandpa") and rng.random() < 0.5
-    return who
-
-
-def _random_animal(rng: Random) -> Character:
-    kind = rng.choice(list(ANIMALS))
-    who = _with_accessories(rng, kind)
-    usual_coat = rng.random() < 0.85 or kind in ("panda", "penguin")  # these two are known by their colours
-    who.coat = rng.choice(ANIMALS[kind].coats if usual_coat else list(COLOURS))
-    who.garment = sometimes(rng, 0.45, rng.choice(["shirt", "overalls", "coat", "dress"]))
-    return who
-
-
-def _with_accessories(rng: Random, kind: str) -> Character:
-    colours = list(COLOURS)
-    return Character(
-        kind,
-        top=rng.choice(colours),
-        bottom=rng.choice(BOTTOM_COLOURS),
-        hat=sometimes(rng, 0.26, rng.choice(HATS)),
-        hat_colour=rng.choice(colours),
-        cape=sometimes(rng, 0.14, rng.choice(colours)),
-        scarf=sometimes(rng, 0.16, rng.choice(colours)),
-        glasses=rng.random() < 0.12,
-    )

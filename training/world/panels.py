@@ -8,14 +8,12 @@ from training.world.colours import WHITE
 from training.world.figures import Placement, draw_figure
 from training.world.labels import PROP_SLOT, SKY, Pixels, depth_of, label_of
 from training.world.landscapes import draw_landscape
-from training.world.pen import SIZE, Pen
+from training.world.pen import SIZE, SQUARE, Pen, Size
 from training.world.places import INDOORS, Place
 from training.world.props import LARGE, PROPS, Prop
 from training.world.rooms import draw_room
 from training.world.shots import Shot
 from training.world.styles import stylise
-
-CENTRE = SIZE // 2
 
 # Both are keyed by the size of the cast.
 HEIGHT_RANGES = {1: (140, 176), 2: (124, 146), 3: (100, 112)}
@@ -23,16 +21,16 @@ PROP_SCALES = {0: 1.4, 1: 1, 2: 0.85}
 
 
 class Panel(NamedTuple):
-    picture: Pixels  # (256, 256, 3)
-    labels: Pixels  # (256, 256); see `training.world.labels`
-    depth: Pixels  # (256, 256); near is bright
+    picture: Pixels  # (height, width, 3)
+    labels: Pixels  # (height, width); see `training.world.labels`
+    depth: Pixels  # (height, width); near is bright
 
 
-def render(shot: Shot, rng: Random) -> Panel:
+def render(shot: Shot, rng: Random, size: Size = SQUARE) -> Panel:
     """`rng` moves the camera and the subjects; the place's own seed lays out the scenery."""
-    pen = Pen()
+    pen = Pen(size)
     zoom = 1.35 if shot.framing == "close" else 1
-    pen.frame(x=CENTRE - CENTRE * zoom + rng.uniform(-14, 14), scale=zoom)
+    pen.frame(x=pen.width / 2 * (1 - zoom) + rng.uniform(-14, 14), scale=zoom)
     _draw_place(pen, shot.place)
     _draw_subjects(pen, shot, rng)
     labels = pen.labels()
@@ -50,30 +48,30 @@ def _draw_place(pen: Pen, place: Place) -> None:
 
 
 def _draw_subjects(pen: Pen, shot: Shot, rng: Random) -> None:
-    count = len(shot.cast)
+    count, centre, room = len(shot.cast), pen.width / 2, pen.width / SIZE
     spots_by_count: dict[int, list[float]] = {
         0: [],
-        1: [CENTRE + rng.uniform(-34, 34)],
-        2: [72, 186],
-        3: [48, 128, 208],
+        1: [centre + room * rng.uniform(-34, 34)],
+        2: [72 * room, 186 * room],
+        3: [48 * room, centre, 208 * room],
     }
     spots = spots_by_count[count]
     if prop := shot.loose_prop:
         side = rng.choice((-1, 1))
-        prop_x = CENTRE
+        prop_x = centre
         if count == 1:  # the character and the prop take a side each
-            spots = [CENTRE - side * 48]
-            prop_x += side * 62
+            spots = [centre - side * 48 * room]
+            prop_x += side * 62 * room
         _draw_loose_prop(pen, prop, prop_x, count)
     for slot, (who, pose, spot) in enumerate(zip(shot.cast, shot.poses, spots, strict=True), start=1):
-        at = _random_placement(rng, shot, spot)
+        at = _random_placement(rng, shot, spot, centre)
         if who.kind in CREATURES:
             pen.label = label_of(slot, "creature")
             _draw_creature(pen, shot, who, at, rng)
         else:
             pen.label = label_of(slot, "skin")
             held = shot.prop if pose == "holding" else None
-            draw_figure(pen, who, _fit_figure(rng, at, shot.framing, pose), pose, shot.mood, held)
+            draw_figure(pen, who, _fit_figure(rng, at, shot.framing, pose, centre), pose, shot.mood, held)
 
 
 def _draw_loose_prop(pen: Pen, prop: Prop, x: float, count: int) -> None:
@@ -87,22 +85,22 @@ def _draw_loose_prop(pen: Pen, prop: Prop, x: float, count: int) -> None:
     pen.icon(PROPS[name], (x, ground), (104 if large else 58) * PROP_SCALES[count], colour)
 
 
-def _random_placement(rng: Random, shot: Shot, spot: float) -> Placement:
-    height = rng.uniform(*HEIGHT_RANGES[len(shot.cast)])
+def _random_placement(rng: Random, shot: Shot, spot: float, centre: float) -> Placement:
+    height = rng.uniform(*HEIGHT_RANGES[len(shot.cast)]) * min(1, 2 * centre / SIZE)
     x = spot + rng.uniform(-7, 7)
     ground = rng.uniform(228, 242)
     if shot.framing == "wide":
         height *= 0.66
         ground -= 12
     alone = len(shot.cast) == 1 and not shot.prop
-    inward = 1 if x < CENTRE else -1
+    inward = 1 if x < centre else -1
     facing = rng.choice((-1, 1)) if alone or shot.shared_pose == "running" else inward
     return Placement(x, ground, height, facing)
 
 
-def _fit_figure(rng: Random, at: Placement, framing: str, pose: str) -> Placement:
+def _fit_figure(rng: Random, at: Placement, framing: str, pose: str, centre: float) -> Placement:
     if framing == "close":  # the feet fall below the panel's edge
-        at = at._replace(x=CENTRE + rng.uniform(-16, 16), height=rng.uniform(270, 300), ground=rng.uniform(338, 352))
+        at = at._replace(x=centre + rng.uniform(-16, 16), height=rng.uniform(270, 300), ground=rng.uniform(338, 352))
     return at._replace(height=at.height * 0.85) if pose == "sleeping" else at
 
 

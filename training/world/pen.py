@@ -11,8 +11,10 @@ from training.world.icons import cutout, sprite_path
 from training.world.labels import LABELS_PER_SLOT, Pixels, label_of
 
 SIZE = 256
+SQUARE = (SIZE, SIZE)
 OVERSAMPLE = 2  # smooths the picture's edges while the labels stay exact
 
+Size = tuple[int, int]  # a width and a height in pixels
 Point = tuple[float, float]
 Span = tuple[float, float]  # a first and a last angle, clockwise from the right
 
@@ -29,13 +31,16 @@ class Tint(NamedTuple):
 class Pen:
     """Draws in a movable frame where y points down and angles are in degrees.
 
+    A panel of any size is 256 units high and `width` units wide.
     The canvas's alpha channel holds `label`, not opacity, so one stroke writes both the picture and its labels.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, size: Size = SQUARE) -> None:
+        self.width = round(SIZE * size[0] / size[1])
         self.label = 0
         self.tint: Tint | None = None
-        self._canvas = Image.new("RGBA", (SIZE * OVERSAMPLE, SIZE * OVERSAMPLE))
+        self._canvas = Image.new("RGBA", (size[0] * OVERSAMPLE, size[1] * OVERSAMPLE))
+        self._unit = OVERSAMPLE * size[1] / SIZE
         self._draw = ImageDraw.Draw(self._canvas)
         self.frame()
 
@@ -47,9 +52,9 @@ class Pen:
 
     def frame(self, x: float = 0, y: float = 0, scale: float = 1, tilt: float = 0, facing: int = 1) -> None:
         """Puts the origin at the panel's (x, y). A `facing` of -1 mirrors what follows."""
-        self._x = x * OVERSAMPLE
-        self._y = y * OVERSAMPLE
-        self._scale = scale * OVERSAMPLE
+        self._x = x * self._unit
+        self._y = y * self._unit
+        self._scale = scale * self._unit
         self._cos = math.cos(math.radians(tilt))
         self._sin = math.sin(math.radians(tilt))
         self._facing = facing

@@ -1,10 +1,8 @@
 """Where and when a panel happens."""
 
 from dataclasses import dataclass
-from random import Random
 from typing import Literal, NamedTuple
 
-from training.world.chance import weighted
 from training.world.colours import Colour
 from training.world.pen import Tint
 
@@ -221,8 +219,3 @@ class Place:
     @property
     def light(self) -> str:
         return self.kind if self.kind in TIMELESS else self.time
-
-
-def random_place(rng: Random) -> Place:
-    kind = "plain" if rng.random() < 0.09 else rng.choice([*OUTDOORS, *INDOORS, "forest", "meadow"])
-    return Place(kind, seed=rng.getrandbits(32), time=weighted(rng, TIME_WEIGHTS))

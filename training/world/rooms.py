@@ -5,7 +5,7 @@ from random import Random
 
 from training.world.colours import WHITE, Colour, darker, hsv, lighter, mix
 from training.world.labels import GROUND, MID, WALL
-from training.world.pen import Pen, Tint
+from training.world.pen import SIZE, Pen, Tint
 from training.world.places import INDOORS, SKIES, TINTS, Place, Sky
 
 DIMMED = Tint(TINTS["night"].colour, 0.3)
@@ -22,7 +22,7 @@ class Layout:
 
 def draw_room(pen: Pen, place: Place) -> None:
     rng = Random(place.seed)
-    layout = _random_layout(rng)
+    layout = _random_layout(rng, pen.width)
     tint = DIMMED if place.light == "night" else None
     pen.tint = tint
     _draw_wall(pen, layout, rng)
@@ -35,12 +35,12 @@ def draw_room(pen: Pen, place: Place) -> None:
     pen.tint = None
 
 
-def _random_layout(rng: Random) -> Layout:
+def _random_layout(rng: Random, width: int) -> Layout:
     wall = hsv(rng.random(), rng.uniform(0.14, 0.34), rng.uniform(0.84, 0.97))
     wood = hsv(rng.uniform(0.05, 0.1), rng.uniform(0.35, 0.55), rng.uniform(0.55, 0.82))
     floor_y = rng.uniform(178, 192)
-    side = rng.choice((-1, 1))
-    return Layout(wall, wood, floor_y, window_x=128 + side * rng.uniform(62, 80), shelf_x=128 - side * 78)
+    side = rng.choice((-1, 1)) * width / SIZE
+    return Layout(wall, wood, floor_y, window_x=width / 2 + side * rng.uniform(62, 80), shelf_x=width / 2 - side * 78)
 
 
 def _draw_wall(pen: Pen, layout: Layout, rng: Random) -> None:
@@ -48,7 +48,7 @@ def _draw_wall(pen: Pen, layout: Layout, rng: Random) -> None:
     pen.box(layout.wall, -300, -300, 600, 600)
     striped = rng.random() < 0.35
     if striped:
-        for x in range(-60, 320, 32):
+        for x in range(-60, pen.width + 64, 32):
             pen.box(darker(layout.wall, 0.06), x, -60, x + 16, layout.floor_y)
     pen.box(WHITE, layout.window_x - 34, 36, layout.window_x + 34, 112)
 
@@ -65,7 +65,7 @@ def _draw_floor(pen: Pen, layout: Layout, rng: Random) -> None:
     skirting = lighter(layout.wall, 0.6)
     pen.box(skirting, -300, layout.floor_y - 6, 600, layout.floor_y)
     rug = hsv(rng.random(), 0.4, 0.8)
-    pen.oval(rug, (128, 228), 96, 17)
+    pen.oval(rug, (pen.width / 2, 228), 0.375 * pen.width, 17)
 
 
 def _draw_shelves(pen: Pen, kind: str, layout: Layout, rng: Random) -> None:

@@ -6,22 +6,10 @@ from random import Random
 from training.world.cast import CREATURES, Character
 from training.world.chance import weighted
 from training.world.colours import VIVID
-from training.world.places import Place
-from training.world.props import COLOURED_PROPS, HELD, LARGE, Prop
+from training.world.places import TIME_WEIGHTS, Place
+from training.world.props import COLOURED_PROPS, Prop
+from training.world.repertoires import SHIPPED, Repertoire
 
-POSE_WEIGHTS = {
-    "standing": 5,
-    "walking": 3,
-    "running": 2,
-    "waving": 1.5,
-    "cheering": 1.5,
-    "jumping": 1.3,
-    "pointing": 1.5,
-    "sitting": 1.5,
-    "sleeping": 0.9,
-    "flying": 1.1,
-    "holding": 4.5,
-}
 MOOD_WEIGHTS = {"happy": 6, "laughing": 1.4, "sad": 1, "surprised": 1.2, "angry": 0.5}
 PORTRAIT_POSES = {"standing", "waving", "cheering", "pointing"}
 
@@ -47,15 +35,20 @@ class Shot:
         return self.poses[0] if len(set(self.poses)) == 1 else None
 
 
-def random_shot(rng: Random, cast: list[Character], place: Place, style: str) -> Shot:
-    poses = _random_poses(rng, cast)
-    prop = _random_prop(rng, poses)
+def random_place(rng: Random, repertoire: Repertoire = SHIPPED) -> Place:
+    kind = "plain" if rng.random() < 0.09 else rng.choice(repertoire.places)
+    return Place(kind, seed=rng.getrandbits(32), time=weighted(rng, TIME_WEIGHTS))
+
+
+def random_shot(rng: Random, cast: list[Character], place: Place, style: str, repertoire: Repertoire = SHIPPED) -> Shot:
+    poses = _random_poses(rng, cast, repertoire)
+    prop = _random_prop(rng, poses, repertoire)
     framing = _random_framing(rng, poses, prop)
     return Shot(cast, poses, place, weighted(rng, MOOD_WEIGHTS), prop, framing, style)
 
 
-def _random_poses(rng: Random, cast: list[Character]) -> list[str]:
-    poses = [weighted(rng, POSE_WEIGHTS) for _ in cast]
+def _random_poses(rng: Random, cast: list[Character], repertoire: Repertoire) -> list[str]:
+    poses = [weighted(rng, repertoire.poses) for _ in cast]
     if len(cast) == 2 and rng.random() < 0.5:
         poses[1] = poses[0]
     for index, who in enumerate(cast):
@@ -65,11 +58,11 @@ def _random_poses(rng: Random, cast: list[Character]) -> list[str]:
     return poses
 
 
-def _random_prop(rng: Random, poses: list[str]) -> Prop | None:
+def _random_prop(rng: Random, poses: list[str], repertoire: Repertoire) -> Prop | None:
     if "holding" in poses:
-        name = rng.choice(list(HELD))
+        name = rng.choice(repertoire.held)
     elif len(poses) < 3 and rng.random() < (0.18 if poses else 0.5):
-        name = rng.choice([*LARGE, *LARGE, *HELD])
+        name = rng.choice([*repertoire.large, *repertoire.large, *repertoire.held])
     else:
         return None
     return name, rng.choice(VIVID) if name in COLOURED_PROPS else None
