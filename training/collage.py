@@ -8,9 +8,18 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from training import world
+from training.world.labels import subjects
+from training.world.pen import SIZE, SQUARE, Size
 
-SIZE = 256
-KINDS = ["scenery", *world.PEOPLE, *world.ANIMALS, *world.CREATURES, *world.HELD, *world.LARGE]
+KINDS = [
+    "scenery",
+    *world.WHOLE.people,
+    *world.WHOLE.animals,
+    *world.WHOLE.creatures,
+    *world.WHOLE.held,
+    *world.WHOLE.large,
+]
+EVERY_STYLE = {"flat": 0.64, "comic": 0.08, "watercolor": 0.07, "sketch": 0.11, "sepia": 0.05, "noir": 0.05}
 Bytes = NDArray[np.uint8]
 
 
@@ -24,9 +33,9 @@ class Collage:
     figures: list[tuple[world.Character, str]]
 
 
-def _render(shot: world.Shot, rng: random.Random) -> Collage:
-    picture, labels, depth = world.render(shot, rng)
-    is_prop = (labels >= 16) & (labels % 16 == world.PART["prop"])
+def _render(shot: world.Shot, rng: random.Random, size: Size = SQUARE) -> Collage:
+    picture, labels, depth = world.render(shot, rng, size)
+    is_prop = subjects(labels) & (labels % 16 == world.PART["prop"])
     owners = np.where(is_prop, 0, labels // 16).astype(np.uint8)
     kinds = np.array([0, *(KINDS.index(who.kind) for who in shot.cast)], np.uint8)[owners]
     if shot.prop:
@@ -34,17 +43,17 @@ def _render(shot: world.Shot, rng: random.Random) -> Collage:
     return Collage(picture.copy(), kinds, depth.copy(), owners, list(zip(shot.cast, shot.poses, strict=True)))
 
 
-def _move(layer: Bytes, scale: float, left: float, top: float, resample: Image.Resampling) -> Bytes:
+def _move(layer: Bytes, size: Size, scale: float, left: float, top: float, resample: Image.Resampling) -> Bytes:
     side = round(SIZE * scale)
     image = Image.fromarray(layer)
-    canvas = Image.new(image.mode, (SIZE, SIZE))
+    canvas = Image.new(image.mode, size)
     canvas.paste(image.resize((side, side), resample), (round(left), round(top)))
     return np.asarray(canvas)
 
 
 def _paste(panel: Collage, layer: Collage, scale: float, centre: float, ground: float) -> None:
     rows, columns = layer.kinds.nonzero()
-    where = scale, centre - scale * columns.mean(), ground - scale * rows.max()
+    where = panel.kinds.shape[::-1], scale, centre - scale * columns.mean(), ground - scale * rows.max()
     kinds, depth, owners = (
         _move(a, *where, Image.Resampling.NEAREST) for a in (layer.kinds, layer.depth, layer.owners)
     )
@@ -55,24 +64,27 @@ def _paste(panel: Collage, layer: Collage, scale: float, centre: float, ground: 
     panel.figures += layer.figures
 
 
-def collage(rng: random.Random, styles: dict[str, float]) -> Collage:
+def collage(rng: random.Random, styles: dict[str, float], repertoire: world.Repertoire, size: Size) -> Collage:
     """One panel in a style drawn from `styles`, a table of weights."""
     [style] = rng.choices(list(styles), list(styles.values()))
     plain = world.Place("plain", 0, "day")
-    place = plain if rng.random() < 0.15 else world.random_place(rng)
+    place = plain if rng.random() < 0.15 else world.random_place(rng, repertoire)
     count = rng.choices([0, 1, 2, 3], [1, 6, 7, 3])[0]
-    cast = [world.random_character(rng) for _ in range(count)]
+    cast = [world.random_character(rng, repertoire) for _ in range(count)]
     if not cast or rng.random() < 0.35:
-        return _render(world.random_shot(rng, cast, place, style), rng)
-    panel = _render(world.Shot([], [], place, style=style), rng)
+        return _render(world.random_shot(rng, cast, place, style, repertoire), rng, size)
+    panel = _render(world.Shot([], [], place, style=style), rng, size)
+    width, height = size
     for slot, who in enumerate(cast):
-        shot = world.random_shot(rng, [who], plain, style)
+        shot = world.random_shot(rng, [who], plain, style, repertoire)
         if slot and rng.random() < 0.25:
-            shot = world.Shot([], [], plain, prop=(rng.choice([*world.LARGE, *world.HELD]), None), style=style)
+            shot = world.Shot(
+                [], [], plain, prop=(rng.choice([*repertoire.large, *repertoire.held]), None), style=style
+            )
         elif "holding" not in shot.poses:
             shot = replace(shot, prop=None)
         close = shot.framing == "close"
         scale = rng.uniform(0.5, 1) if close else rng.uniform(0.4, (1.3, 1.1, 0.85)[count - 1])
-        centre = SIZE * (slot + 0.5 + rng.uniform(-0.12, 0.12)) / count
-        _paste(panel, _render(shot, rng), scale, centre, SIZE + 1 if close else rng.uniform(200, 252))
+        centre = width * (slot + 0.5 + rng.uniform(-0.12, 0.12)) / count
+        _paste(panel, _render(shot, rng), scale, centre, height + 1 if close else height - rng.uniform(4, 56))
     return panel

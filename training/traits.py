@@ -1,25 +1,48 @@
-"""What the benchmark's judge reads from a figure, and the crop that it reads."""
+"""The traits that a model can be asked to read from a figure, and the crop that the benchmarks' judge reads."""
 
+from collections.abc import Mapping
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from numpy.typing import NDArray
 from PIL import Image
+from torch import Tensor
 
 from training import world
 
 CROP = 128
-_COLOURS = ["none", *world.COLOURS]
-TRAITS: dict[str, list[str]] = {
-    "kind": ["none", *world.PEOPLE, *world.ANIMALS, *world.CREATURES],
-    "coat": [*_COLOURS, *world.SKIN],
-    "hair": ["none", *world.HAIR],
-    "hairstyle": ["none", "pigtails", "long", "ponytail", "curly", "bun", "short", "spiky", "bald"],
-    "garment": ["none", "shirt", "overalls", "coat", "dress"],
-    "top": _COLOURS,
-    "hat": ["none", *world.HATS],
-    "hat_colour": _COLOURS,
-    "cape": _COLOURS,
-    "scarf": _COLOURS,
-    "glasses": ["none", "glasses"],
-    "pose": ["none", *world.POSES],
-}
+Table = dict[str, list[str]]
+
+
+def trait_table(repertoire: world.Repertoire) -> Table:
+    colours = ["none", *world.COLOURS]
+    return {
+        "kind": ["none", *repertoire.people, *repertoire.animals, *repertoire.creatures],
+        "coat": [*colours, *world.SKIN],
+        "hair": ["none", *world.HAIR],
+        "hairstyle": ["none", "pigtails", "long", "ponytail", "curly", "bun", "short", "spiky", "bald"],
+        "garment": ["none", "shirt", "overalls", "coat", "dress"],
+        "top": colours,
+        "hat": ["none", *repertoire.hats],
+        "hat_colour": colours,
+        "cape": colours,
+        "scarf": colours,
+        "glasses": ["none", "glasses"],
+        "pose": ["none", *repertoire.poses],
+    }
+
+
+TRAITS = trait_table(world.SHIPPED)
+
+
+def trait_numbers(traits: Mapping[str, str], table: Table) -> NDArray[np.uint8]:
+    return np.array([values.index(traits.get(name, "none")) for name, values in table.items()], np.uint8)
+
+
+def trait_loss(logits: Tensor, numbers: Tensor, table: Table) -> Tensor:
+    heads = torch.split(logits.float(), [len(values) for values in table.values()], 1)
+    return torch.stack([F.cross_entropy(head, numbers[:, i].long()) for i, head in enumerate(heads)]).mean()
 
 
 def traits_of(who: world.Character, pose: str) -> dict[str, str]:

@@ -1,5 +1,3 @@
-import json
-import sys
 from dataclasses import replace
 from random import Random
 
@@ -19,26 +17,11 @@ from training.world import (
     describe,
     page,
     render,
-    sprites,
 )
 
 PLAIN = Place("plain", 0, "day")
 GIRL = Character("girl", coat="tan", hair="black", hairstyle="long", garment="dress", top="red")
 FOX = Character("fox", coat="orange", scarf="blue")
-
-
-@pytest.fixture(scope="module")
-def stand_in_sprites(tmp_path_factory):
-    """Runs the sprites command on a set in which every icon is an orange disc."""
-    folder = tmp_path_factory.mktemp("world")
-    disc = {"body": '<circle cx="16" cy="16" r="14" fill="#f08020"/>'}
-    icons = folder / "icons.json"
-    icons.write_text(json.dumps({"icons": dict.fromkeys(sprites.icon_names(), disc)}))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("POCKET_SPRITES", str(folder / "sprites"))
-        patch.setattr(sys, "argv", ["sprites", str(icons)])
-        sprites.main()
-        yield
 
 
 def draw(*cast, pose="standing", place=PLAIN, **details):

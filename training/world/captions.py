@@ -42,12 +42,12 @@ FILLERS = [
 ]
 
 
-def caption(shot: Shot, rng: Random, action: bool = True, place: bool = True) -> str:
+def caption(shot: Shot, rng: Random, action: bool = True, place: bool = True, detail: float | None = None) -> str:
     """Turn off `action` or `place` when one caption covers panels that differ in it.
 
     Defaults (standing, happy, day, flat) are often left unsaid, so that a prompt without them gets them.
     """
-    subject = _subject(shot, rng, action)
+    subject = _subject(shot, rng, action, rng.choice(DETAIL_LEVELS) if detail is None else detail)
     clauses = [subject]
     if place and (rng.random() < 0.88 or not subject):
         clauses += _setting(shot.place, rng)
@@ -58,8 +58,7 @@ def caption(shot: Shot, rng: Random, action: bool = True, place: bool = True) ->
     return f"{text}." if rng.random() < 0.2 else text
 
 
-def _subject(shot: Shot, rng: Random, action: bool) -> str:
-    detail = rng.choice(DETAIL_LEVELS)
+def _subject(shot: Shot, rng: Random, action: bool, detail: float) -> str:
     figures = [_figure(who, rng, detail) for who in shot.cast]
     thing = _thing(shot.prop, rng) if shot.prop else ""
     if not action:

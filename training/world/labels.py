@@ -52,6 +52,11 @@ def label_of(slot: int, part: str) -> int:
     return LABELS_PER_SLOT * slot + PART[part]
 
 
+def subjects(labels: Pixels) -> NDArray[np.bool]:
+    """Where a figure or a prop is."""
+    return labels >= LABELS_PER_SLOT
+
+
 def _depths_by_label() -> Pixels:
     depths = np.zeros(256, np.uint8)
     for layer, depth in LAYER_DEPTHS.items():

@@ -1,7 +1,7 @@
 """Named parts of the world to sample from, each with its own odds.
 
-`SHIPPED` is what the shipped weights learned and the benchmarks draw. It names its entries one by one, so the tables can
-grow without changing what any of its seeds gives.
+`SHIPPED` is what the shipped weights learned and the benchmarks draw. It names its entries one by one, so the tables
+can grow without changing what any of its seeds gives.
 """
 
 from collections.abc import Mapping, Sequence

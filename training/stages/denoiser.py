@@ -1,0 +1,97 @@
+"""The U-Net and the text encoder, which learn together."""
+
+from pathlib import Path
+from typing import Any
+
+import diffusers
+import torch
+import transformers
+from torch import Tensor, nn
+
+from training import weights, words
+from training.feed import Batch
+from training.stages.autoencoder import CHANNELS
+from training.stages.diffusion import Diffusion
+
+PLAN = {
+    "square": (128, 10),
+    "16:9": (72, 3),
+    "2x2": (28, 2),
+    "3:2": (88, 2),
+    "2:3": (88, 2),
+    "2x2-wide": (16, 1),
+    "3x3": (10, 1),
+}
+
+
+def new_unet() -> Any:
+    unet = diffusers.UNet2DConditionModel(
+        sample_size=32,
+        in_channels=CHANNELS,
+        out_channels=CHANNELS,
+        block_out_channels=(128, 192, 288),
+        layers_per_block=1,
+        down_block_types=("DownBlock2D", "CrossAttnDownBlock2D", "CrossAttnDownBlock2D"),
+        up_block_types=("CrossAttnUpBlock2D", "CrossAttnUpBlock2D", "UpBlock2D"),
+        attention_head_dim=(4, 6, 9),
+        cross_attention_dim=words.WIDTH,
+        use_linear_projection=True,
+    )
+    for name, weight in unet.named_parameters():
+        if name.endswith(("conv2.weight", "proj_out.weight", "conv_out.weight")):  # each block starts as the identity
+            nn.init.zeros_(weight)
+    return unet
+
+
+def create(model: Path, unet: Any) -> None:
+    """Makes a pipeline of the words and the autoencoder that are in the folder."""
+    if not (model / "vae").is_dir():
+        raise FileNotFoundError(f"{model} has no autoencoder yet. Give that stage a budget.")
+    scheduler = diffusers.DDIMScheduler(
+        beta_start=0.00085,
+        beta_end=0.012,
+        beta_schedule="scaled_linear",
+        prediction_type="v_prediction",
+        rescale_betas_zero_snr=True,
+        timestep_spacing="trailing",
+        clip_sample=False,
+        steps_offset=1,
+    )
+    diffusers.StableDiffusionPipeline(
+        vae=diffusers.AutoencoderTiny.from_pretrained(model / "vae"),
+        text_encoder=transformers.CLIPTextModel.from_pretrained(model / "text_encoder"),
+        tokenizer=transformers.CLIPTokenizer.from_pretrained(model / "tokenizer"),
+        unet=unet,
+        scheduler=scheduler,
+        safety_checker=None,
+        feature_extractor=None,
+        requires_safety_checker=False,
+    ).save_config(model)
+    weights.save(scheduler, model / "scheduler")
+    weights.save(unet, model / "unet")
+
+
+class Denoiser(Diffusion):
+    rate = 1.4e-3
+    decay = 0.1
+    plan = PLAN
+
+    def __init__(self, checkpoint: Path, device: torch.device) -> None:
+        if not (checkpoint / "model/unet").is_dir():
+            create(checkpoint / "model", new_unet())
+        super().__init__(checkpoint, device)
+        self.learner = nn.ModuleList([self.unet, self.text]).requires_grad_()
+        self.text.get_input_embeddings().requires_grad_(False)
+
+    def predict(self, noisy: Tensor, times: Tensor, text: Tensor, batch: Batch) -> Tensor:
+        velocity: Tensor = self.unet(noisy, times, text).sample
+        return velocity
+
+    def blocks(self) -> list[nn.Module]:
+        """Blocks of one shape share their compiled code, so there is less to compile than in the whole U-Net."""
+        kinds = diffusers.models.resnet.ResnetBlock2D, diffusers.Transformer2DModel
+        return [module for module in self.unet.modules() if isinstance(module, kinds)]
+
+    def save(self) -> None:
+        weights.save(self.unet, self.checkpoint / "model/unet")
+        weights.save(self.text, self.checkpoint / "model/text_encoder")
