@@ -40,6 +40,7 @@ def _plot_n_polish() -> dict[str, Arm]:
         "2x2": {"side": 2},
         "3x3": {"side": 3},
         "2x2, no blending": {"blend": False},
+        "2x2, cells at half size": {"scale": 0.5},
     }
     return {"no pass": Arm("sheets", unaided, DRAWN, "grid")} | {
         name: Arm("no pass", {"grid": {"keep": "always", "strength": 0.9} | grid}, ("audit",), "grid")
@@ -58,11 +59,26 @@ def _audit_and_repair() -> dict[str, Arm]:
     return arms
 
 
+def _shortcuts() -> dict[str, Arm]:
+    """Each against the profile as it is."""
+    changes: dict[str, dict[str, Any]] = {
+        "as the profile has it": {},
+        "guidance throughout": {"diffusion": {"guided_share": 1}},
+        "guidance on a third": {"diffusion": {"guided_share": 0.34}},
+        "8 steps": {"diffusion": {"steps": 8}},
+        "half the training": {"concepts": {"steps": 8, "scene_steps": 5}},
+        "training at half size": {"concepts": {"scale": 0.5}},
+        "no concepts": {"concepts": {"enabled": False}},
+    }
+    return {name: Arm("sheets", own, DRAWN, "shortcuts") for name, own in changes.items()}
+
+
 ARMS = {
     "sheets": Arm("staged", {}, ("learn", "draw")),
     **_make_a_storyboard(),
     **_plot_n_polish(),
     **_audit_and_repair(),
+    **_shortcuts(),
     "drawn": Arm("sheets", {}, DRAWN, "default"),
     "finished": Arm("drawn", {}, (), "default"),
 }

@@ -65,6 +65,7 @@ def _boxes(
     if bench.profile.merge.start == "merge":
         return {a.subject: a.box for a in panel.appearances if a.box}
     cast = [target.but(box=None) for target in Briefing(project.story, bench.profile).cast(panel)]
+    bench.files |= {target.sheet: project.store.read(target.sheet) for target in cast if target.sheet}
     boxes = [bounds(one.mask) for one in figures(bench, picture, cast)]
     seen = [judge.read(picture, box.pixels(picture.size)) for box in boxes]
     costs = np.array([[len(judge.disagreements(sheet, one)) for one in seen] for sheet in sheets.values()])

@@ -2,17 +2,11 @@
 
 import diffusers as d
 import safetensors.torch
-import tokenizers
 import torch
 import transformers as t
 
 from benchmarks import vocabularies
 from tests import tiny_flow
-
-CHAT_TEMPLATE = (
-    "{% for m in messages %}{{ m.role }}: {{ m.content }}<end>{% endfor %}"
-    "{% if add_generation_prompt %}assistant: {% endif %}"
-)
 
 
 def clip_config():
@@ -92,11 +86,6 @@ def ip_adapter(folder, unet, xl):
 
 
 def language(folder):
-    alphabet = sorted(tokenizers.pre_tokenizers.ByteLevel.alphabet())
-    core = tokenizers.Tokenizer(tokenizers.models.BPE({char: i for i, char in enumerate(alphabet)}, []))
-    core.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
-    core.decoder = tokenizers.decoders.ByteLevel()
-    tokenizer = t.PreTrainedTokenizerFast(tokenizer_object=core, eos_token="<end>", chat_template=CHAT_TEMPLATE)
     config = t.Qwen3Config(
         vocab_size=288,
         hidden_size=32,
@@ -106,7 +95,7 @@ def language(folder):
         num_key_value_heads=1,
         head_dim=16,
     )
-    for part in (tokenizer, t.Qwen3ForCausalLM(config)):
+    for part in (vocabularies.of_bytes(), t.Qwen3ForCausalLM(config)):
         part.save_pretrained(folder)
 
 
@@ -133,9 +122,6 @@ def vision(folder):
         prompt_encoder_config={"hidden_size": 32, "image_size": 64},
         mask_decoder_config={"hidden_size": 32, "mlp_dim": 16, "num_attention_heads": 2, "iou_head_hidden_dim": 16},
     )
-    # Grounding DINO finds its phrases by BERT's own ids for [CLS], [SEP] and the full stop.
-    special = {0: "[PAD]", 100: "[UNK]", 101: "[CLS]", 102: "[SEP]", 103: "[MASK]", 1012: "."}
-    words = t.BertTokenizer(vocab={special.get(i, f"w{i}"): i for i in range(1100)})
     detector = t.GroundingDinoConfig(
         backbone_config=t.SwinConfig(embed_dim=8, depths=[1] * 4, num_heads=[1] * 4, out_indices=[2, 3, 4]),
         text_config=t.BertConfig(**small, vocab_size=1100, intermediate_size=16),
@@ -151,7 +137,9 @@ def vision(folder):
         ),
         "detector": (
             t.GroundingDinoForObjectDetection(detector),
-            t.GroundingDinoProcessor(t.GroundingDinoImageProcessor(size={"height": 128, "width": 128}), words),
+            t.GroundingDinoProcessor(
+                t.GroundingDinoImageProcessor(size={"height": 128, "width": 128}), vocabularies.bert()
+            ),
         ),
     }
     for name, pair in parts.items():
@@ -161,11 +149,7 @@ def vision(folder):
 
 
 def viewer(folder):
-    marks = ["<|image_pad|>", "<|video_pad|>", "<|vision_start|>", "<|vision_end|>"]
-    language(folder)
-    tokenizer = t.AutoTokenizer.from_pretrained(folder)
-    tokenizer.add_tokens(marks, special_tokens=True)
-    names = "image_token_id", "video_token_id", "vision_start_token_id", "vision_end_token_id"
+    processor, ids = vocabularies.qwen_vl(min_pixels=64 * 64, max_pixels=64 * 64)
     rope = {"rope_type": "default", "mrope_section": [4, 2, 2], "rope_theta": 100.0}
     config = t.Qwen3VLConfig(
         text_config={"vocab_size": 288, "hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1,
@@ -173,12 +157,9 @@ def viewer(folder):
             "initializer_range": 0.3},
         vision_config={"depth": 1, "hidden_size": 16, "intermediate_size": 16, "num_heads": 2, "out_hidden_size": 32,
             "deepstack_visual_indexes": [0]},
-        **dict(zip(names, tokenizer.convert_tokens_to_ids(marks), strict=True)),
+        **ids,
     )  # fmt: skip
-    shown = "{{ '<|vision_start|><|image_pad|><|vision_end|>' if part.type == 'image' else part.text }}"
-    template = CHAT_TEMPLATE.replace("{{ m.content }}", "{% for part in m.content %}" + shown + "{% endfor %}")
-    pictures = t.Qwen2VLImageProcessor(patch_size=16, min_pixels=64 * 64, max_pixels=64 * 64)
-    t.Qwen3VLProcessor(pictures, tokenizer, t.Qwen3VLVideoProcessor(), chat_template=template).save_pretrained(folder)
+    processor.save_pretrained(folder)
     t.Qwen3VLForConditionalGeneration(config).save_pretrained(folder)
     return str(folder)
 

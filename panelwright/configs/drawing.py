@@ -51,6 +51,10 @@ class Diffusion(Source):
     def source(self) -> Source:
         return Source.model_construct(**{name: getattr(self, name) for name in Source.model_fields})
 
+    def scaled(self, scale: float) -> int:
+        """A side that is still a whole number of patches."""
+        return self.size if scale == 1 else max(1, round(self.size * scale / 16)) * 16
+
 
 class Concepts(Value):
     enabled: bool
@@ -58,6 +62,8 @@ class Concepts(Value):
     token: bool = True
     """Whether `lora` learns a token too, which keeps the text encoders on the GPU while it does."""
     spell_out_looks: bool
+    scale: float = Field(default=1, ge=0.25, le=1)
+    """Of the model's size, for the pictures that are learned from."""
     sheet_takes: int = Field(ge=1)
     rank: int = Field(ge=1)
     steps: int = Field(ge=1)
@@ -120,6 +126,8 @@ class Merge(Value):
 class Grid(Value):
     enabled: bool
     side: Literal[1, 2, 3]
+    scale: float = Field(default=1, ge=0.25, le=1)
+    """Of the model's size, for a cell."""
     edit_strength: float = Field(gt=0, le=1)
     strength: float = Field(gt=0, le=1)
     control_scale: float = Field(ge=0)

@@ -5,6 +5,7 @@ from statistics import fmean
 import numpy as np
 import torch
 import torch.nn.functional as F
+from PIL import Image
 from torch import Tensor
 
 from panelwright.tools.bench import Bench
@@ -50,13 +51,16 @@ def learn_concept(bench: Bench, request: LearnConcept) -> Learned:
 
 
 @torch.no_grad()
-def _latents(model: Backbone, views: list[View]) -> Tensor:
-    return model.encode([view.picture for view in views])
+def _latents(bench: Bench, views: list[View]) -> Tensor:
+    side = bench.profile.diffusion.scaled(bench.profile.concepts.scale)
+    return backbone(bench).encode([view.picture.resize((side, side), Image.Resampling.LANCZOS) for view in views])
 
 
 def _reference(model: Backbone, views: list[View]) -> Tensor:
     masks = torch.from_numpy(np.stack([np.asarray(view.mask) for view in views]))[:, None] / 255
-    return torch.cat([_latents(model, views), F.avg_pool2d(masks, model.factor).to(model.device)], 1)
+    return torch.cat(
+        [model.encode([view.picture for view in views]), F.avg_pool2d(masks, model.factor).to(model.device)], 1
+    )
 
 
 def _token(model: Backbone, word: str, places: int) -> list[Tensor]:
@@ -74,7 +78,7 @@ def _class_examples(bench: Bench, request: LearnConcept) -> list[Example]:
 
 def _examples(bench: Bench, request: LearnConcept, concept: Concept, views: list[View]) -> list[Example]:
     """From the views of one picture. The caption owns up to its framing and pose, so that neither is learned."""
-    latents, text = _latents(backbone(bench), views), "close-up of " * views[0].close + request.text
+    latents, text = _latents(bench, views), "close-up of " * views[0].close + request.text
     if request.kind == "character" and not request.described:
         text = posed(bench, text, request.mark, latents[0])
     return [Example(one, with_concepts(text, {request.mark: concept})) for one in latents]
@@ -103,7 +107,7 @@ def _learn_style(bench: Bench, request: LearnConcept, concept: Concept, views: l
     A second token, which is thrown away, first takes up what the picture shows. That leaves the style only the rest.
     """
     model, settings, batch = backbone(bench), bench.profile.style, bench.profile.concepts.batch
-    latents = _latents(model, views)
+    latents = _latents(bench, views)
     start = nearest_style(bench, views[0].picture, latents[0])
     concept.header, concept.vectors = concept.header.but(words=start), model.phrase_vectors(start)
     content = _token(model, "picture", 4)

@@ -16,9 +16,13 @@ from panelwright.tools.vision.references import subject
 
 def edit_in_grids(bench: Bench, request: GridEdit) -> Edited:
     """Redraws one subject in every frame under depth control. Pixels outside its feathered mask do not change."""
-    size, results = bench.profile.diffusion.size, [Patched(file=frame.picture) for frame in request.frames]
+    # A figure alone is drawn at the model's own size, however small the cells of a grid.
+    size = bench.profile.diffusion.scaled(bench.profile.grid.scale if len(request.frames) > 1 else 1)
+    results = [Patched(file=frame.picture) for frame in request.frames]
     works = {
-        row: work for row, frame in enumerate(request.frames) if (work := prepare(bench, frame, request.reach.reshapes))
+        row: work
+        for row, frame in enumerate(request.frames)
+        if (work := prepare(bench, frame, size, request.reach.reshapes))
     }
     if not works:
         return Edited(panels=tuple(results))

@@ -39,8 +39,8 @@ class Work:
     """Where less than the request's will do."""
 
 
-def prepare(bench: Bench, frame: Frame, grows: bool) -> Work | None:
-    picture, size = bench.picture(frame.picture), bench.profile.diffusion.size
+def prepare(bench: Bench, frame: Frame, size: int, grows: bool) -> Work | None:
+    picture = bench.picture(frame.picture)
     nothing = np.zeros((size, size), bool)
     if frame.mask:
         mask = masks.from_picture(bench.picture(frame.mask).resize(picture.size))

@@ -9,7 +9,6 @@ from torch import Tensor, nn
 
 WIDE = tl.constexpr(256)
 TALL = tl.constexpr(8)
-Pointer = Any
 
 
 @triton.jit
@@ -20,15 +19,15 @@ def _tile(count: int, width: int) -> Any:
 
 
 @triton.jit
-def _normal_share(x: Any) -> Any:
+def _normal_share(x: tl.tensor) -> Any:
     return 0.5 + 0.5 * tl.erf(x * 0.7071067811865476)
 
 
 @triton.jit(do_not_specialize=["count"])
 def _gate(
-    out: Pointer,
-    gate: Pointer,
-    value: Pointer,
+    out: tl.tensor,
+    gate: tl.tensor,
+    value: tl.tensor,
     out_stride: int,
     stride: int,
     count: int,
@@ -49,7 +48,7 @@ def _gate(
 
 
 @triton.jit(do_not_specialize=["count"])
-def _geglu_backward(out: Pointer, both: Pointer, slopes: Pointer, count: int, width: int) -> None:
+def _geglu_backward(out: tl.tensor, both: tl.tensor, slopes: tl.tensor, count: int, width: int) -> None:
     rows, columns, inside = _tile(count, width)
     at = rows * 2 * width + columns
     value, x = tl.load(both + at, inside, 0).to(tl.float32), tl.load(both + at + width, inside, 0).to(tl.float32)
@@ -97,8 +96,8 @@ def geglu(both: Tensor) -> Tensor:
 
 @triton.jit(do_not_specialize=["heads"])
 def _rotate(
-    out: Pointer, x: Pointer, weight: Pointer, cosines: Pointer, sines: Pointer, out_stride: int, picture_stride: int,
-    stride: int, eps: float, heads: int, tall: tl.constexpr, depth: tl.constexpr,
+    out: tl.tensor, x: tl.tensor, weight: tl.tensor, cosines: tl.tensor, sines: tl.tensor, out_stride: int,
+    picture_stride: int, stride: int, eps: float, heads: int, tall: tl.constexpr, depth: tl.constexpr,
 ) -> None:  # fmt: skip
     place, picture = tl.program_id(0).to(tl.int64), tl.program_id(2).to(tl.int64)
     rows, columns = tl.program_id(1) * tall + tl.arange(0, tall)[:, None], tl.arange(0, depth)[None, :]

@@ -9,11 +9,10 @@ from torch import Tensor, nn
 
 TILE = tl.constexpr(64)
 MOST_SPANS = 512
-Pointer = Any
 
 
 @triton.jit
-def _tile(x: Pointer, shift: Pointer, start: int, pixels: int, channels: int) -> Any:
+def _tile(x: tl.tensor, shift: tl.tensor, start: int, pixels: int, channels: int) -> Any:
     """This program's pixels and channels of `x + shift`, where they lie, and which of them exist."""
     picture, rows, columns = tl.program_id(2), start + tl.arange(0, TILE), tl.program_id(1) * TILE + tl.arange(0, TILE)
     inside = (rows < pixels)[:, None] & (columns < channels)[None, :]
@@ -25,7 +24,7 @@ def _tile(x: Pointer, shift: Pointer, start: int, pixels: int, channels: int) ->
 
 
 @triton.jit
-def _pair(table: Pointer, columns: Any, channels: int, width: int) -> Any:
+def _pair(table: tl.tensor, columns: tl.tensor, channels: int, width: int) -> Any:
     """The two numbers that `_means` keeps for each channel's group."""
     at = table + 2 * ((tl.program_id(2) * channels + columns) // width)
     return tl.load(at, columns < channels, 0)[None, :], tl.load(at + 1, columns < channels, 0)[None, :]
@@ -33,7 +32,14 @@ def _pair(table: Pointer, columns: Any, channels: int, width: int) -> Any:
 
 @triton.jit
 def _normed(
-    values: Any, weight: Pointer, bias: Pointer, moments: Pointer, columns: Any, channels: int, width: int, eps: float
+    values: tl.tensor,
+    weight: tl.tensor,
+    bias: tl.tensor,
+    moments: tl.tensor,
+    columns: tl.tensor,
+    channels: int,
+    width: int,
+    eps: float,
 ) -> Any:
     mean, square = _pair(moments, columns, channels, width)
     inverse = tl.rsqrt(tl.maximum(square - mean * mean, 0) + eps)
@@ -43,7 +49,7 @@ def _normed(
 
 
 @triton.jit
-def _before_silu(slope: Any, normed: Any, silu: tl.constexpr) -> Any:
+def _before_silu(slope: tl.tensor, normed: tl.tensor, silu: tl.constexpr) -> Any:
     if silu:
         gate = tl.sigmoid(normed)
         slope *= gate * (1 + normed * (1 - gate))
@@ -52,8 +58,8 @@ def _before_silu(slope: Any, normed: Any, silu: tl.constexpr) -> Any:
 
 @triton.jit(do_not_specialize=["pixels", "width", "span"])
 def _sums(
-    sums: Pointer, x: Pointer, shift: Pointer, weight: Pointer, bias: Pointer, moments: Pointer, slopes: Pointer,
-    pixels: int, channels: int, width: int, eps: float, span: int, silu: tl.constexpr,
+    sums: tl.tensor, x: tl.tensor, shift: tl.tensor, weight: tl.tensor, bias: tl.tensor, moments: tl.tensor,
+    slopes: tl.tensor, pixels: int, channels: int, width: int, eps: float, span: int, silu: tl.constexpr,
 ) -> None:  # fmt: skip
     """For each channel, over a span of pixels: of x and its square, or of the two terms that its gradient needs."""
     first, second = tl.zeros((TILE, TILE), tl.float32), tl.zeros((TILE, TILE), tl.float32)
@@ -73,7 +79,7 @@ def _sums(
 
 
 @triton.jit(do_not_specialize=["spans", "pixels", "width"])
-def _means(means: Pointer, sums: Pointer, spans: int, pixels: int, channels: int, width: int) -> None:
+def _means(means: tl.tensor, sums: tl.tensor, spans: int, pixels: int, channels: int, width: int) -> None:
     group, which, picture = tl.program_id(0), tl.program_id(1), tl.program_id(2)
     total = tl.zeros((1024,), tl.float32)
     for start in range(0, spans * width, 1024):
@@ -85,8 +91,8 @@ def _means(means: Pointer, sums: Pointer, spans: int, pixels: int, channels: int
 
 @triton.jit(do_not_specialize=["pixels", "width"])
 def _apply(
-    out: Pointer, x: Pointer, shift: Pointer, weight: Pointer, bias: Pointer, moments: Pointer, slopes: Pointer,
-    pixels: int, channels: int, width: int, eps: float, terms: Pointer, silu: tl.constexpr,
+    out: tl.tensor, x: tl.tensor, shift: tl.tensor, weight: tl.tensor, bias: tl.tensor, moments: tl.tensor,
+    slopes: tl.tensor, pixels: int, channels: int, width: int, eps: float, terms: tl.tensor, silu: tl.constexpr,
 ) -> None:  # fmt: skip
     """The norm itself or, given the slopes after it, those before it."""
     values, at, inside, columns = _tile(x, shift, tl.program_id(0) * TILE, pixels, channels)

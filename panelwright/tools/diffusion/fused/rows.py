@@ -7,8 +7,6 @@ import triton
 import triton.language as tl
 from torch import Tensor, nn
 
-Pointer = Any
-
 
 @triton.jit
 def _tile(count: int, width: int, tall: tl.constexpr, wide: tl.constexpr) -> Any:
@@ -17,7 +15,7 @@ def _tile(count: int, width: int, tall: tl.constexpr, wide: tl.constexpr) -> Any
 
 
 @triton.jit
-def _unit(values: Any, inside: Any, width: int, eps: float) -> Any:
+def _unit(values: tl.tensor, inside: tl.tensor, width: int, eps: float) -> Any:
     centred = tl.where(inside, values - tl.sum(values, 1)[:, None] / width, 0)
     inverse = tl.rsqrt(tl.sum(centred * centred, 1)[:, None] / width + eps)
     return centred * inverse, inverse
@@ -25,8 +23,8 @@ def _unit(values: Any, inside: Any, width: int, eps: float) -> Any:
 
 @triton.jit(do_not_specialize=["count", "places"])
 def _forward(
-    total: Pointer, normed: Pointer, x: Pointer, y: Pointer, gate: Pointer, bias: Pointer, scale: Pointer,
-    shift: Pointer, gate_stride: int, scale_stride: int, base: float, eps: float, count: int, places: int, width: int,
+    total: tl.tensor, normed: tl.tensor, x: tl.tensor, y: tl.tensor, gate: tl.tensor, bias: tl.tensor, scale: tl.tensor,
+    shift: tl.tensor, gate_stride: int, scale_stride: int, base: float, eps: float, count: int, places: int, width: int,
     tall: tl.constexpr, wide: tl.constexpr,
 ) -> None:  # fmt: skip
     rows, columns, at, inside = _tile(count, width, tall, wide)
@@ -48,8 +46,8 @@ def _forward(
 
 @triton.jit(do_not_specialize=["count"])
 def _backward(
-    out: Pointer, total: Pointer, weight: Pointer, of_total: Pointer, of_normed: Pointer, eps: float, count: int,
-    width: int, tall: tl.constexpr, wide: tl.constexpr,
+    out: tl.tensor, total: tl.tensor, weight: tl.tensor, of_total: tl.tensor, of_normed: tl.tensor, eps: float,
+    count: int, width: int, tall: tl.constexpr, wide: tl.constexpr,
 ) -> None:  # fmt: skip
     _, columns, at, inside = _tile(count, width, tall, wide)
     unit, inverse = _unit(tl.load(total + at, inside, 0).to(tl.float32), inside, width, eps)
