@@ -8,6 +8,7 @@ from pathlib import Path
 
 from panelwright import limits
 from panelwright.configs.departures import departures
+from panelwright.configs.downloads import restrictions
 from panelwright.configs.profile import Setup, read_setup
 from panelwright.configs.trust import check_url, trust
 from panelwright.errors import Mistake
@@ -19,6 +20,7 @@ from panelwright.memory.sequel import inherit
 from panelwright.memory.spending import check_cap
 from panelwright.memory.store import Store
 from panelwright.memory.story import LANGUAGE, Adapting, Brief, Story
+from panelwright.tools.language import readability
 from panelwright.tools.language.languages import language_of, name_of
 from panelwright.tools.language.words import first
 from panelwright.values import Method, Start
@@ -112,6 +114,17 @@ def to_adapt(plan: Plan, language: str) -> tuple[Adapting, ...]:
     return plan.to_adapt if english else ("translate", *plan.to_adapt)
 
 
+def reading_notes(story: Story) -> list[str]:
+    """On the user's own English text, if it is for children."""
+    age = readability.readers_age(story.brief.story_style, story.brief.setup.profile().reading.age)
+    if age is None or story.brief.language != "en":
+        return []
+    texts, names = [panel.text for panel in story.panels], [who.name for who in story.characters]
+    hardest = [story.panels[place] for place in sorted(readability.too_hard(texts, names, age)[:5])]
+    kept = f" Your words are kept as they are; the hardest are in {story.where(hardest)}." * bool(hardest)
+    return [readability.verdict(texts, names, age) + kept]
+
+
 def with_cap(setup: Setup, dollars: float | None) -> Setup:
     check_cap(dollars)
     if dollars is not None and not setup.profile().paid_models:
@@ -152,7 +165,7 @@ def choose_setup(options: Options, earlier: Story | None = None) -> tuple[Setup,
     if profile.language.url:
         trust(profile.language.url)
     draft = " It is a small draft model with a closed world." * (profile.diffusion.vocabulary is not None)
-    notes = [f"Using the {setup.name} profile ({reason}).{draft}", *departures(profile)]
+    notes = [f"Using the {setup.name} profile ({reason}).{draft}", *restrictions(profile), *departures(profile)]
     if profile.paid_models:
         check_url(profile.hosted.url, "hosted.url")
         notes.append(
@@ -215,7 +228,7 @@ def begin(idea: str | None, source: Path | None, options: Options, intake: Intak
     if plan:
         story = story.but(to_adapt=to_adapt(plan, brief.language))
         story = story.but(title=plan.title, characters=plan.characters, panels=plan.panels, planned=True)
-        notes += [f"{source}: {note}." for note in plan.notes]
+        notes += [f"{source}: {note}." for note in plan.notes] + reading_notes(story)
     if earlier:
         if plan and "depict" in plan.to_adapt:  # prose, whose own cast is not yet known
             words = " ".join(panel.text for panel in plan.panels)

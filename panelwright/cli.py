@@ -19,14 +19,15 @@ ON_A_PROJECT = {
     "undo": "go back to before the last change or repair",
     "versions": "list the versions of the story",
     "fork": "copy a version into a new project",
+    "promote": "draw a draft's plan and layout with another profile, as a new project",
     "audit": "check every panel against its sheets, and write audit.html",
     "repair": "audit, and mend what is found",
     "show": "print the story and its open findings",
     "transcript": "print what each agent did, and why",
     "export": "write a book, a storyboard, a comic, slides, a video, a shot list or an archive",
 }
-
-
+PROFILES = "pocket, sd15, sd15-cpu, sdxl, flux, klein, openai or a TOML file"
+"""Spelled out, since importing the profiles would slow `--help`."""
 NAMED = {
     "reference": ("PICTURE", "your own picture of a character, prop or place; repeat it for more"),
     "image-prompt": ("PICTURE", "the same through IP-Adapter, with no training"),
@@ -74,9 +75,7 @@ def parser() -> argparse.ArgumentParser:
         "--vlm", metavar="MODEL", help="a strong vision-language model for the Auditor, local or on --llm-url"
     )
     new.add_argument("--language", metavar="TAG", help="of the captions, such as fr (default: that of the story)")
-    new.add_argument(
-        "--profile", metavar="NAME", help="pocket, sd15, sdxl or a TOML file (default: to suit the machine)"
-    )
+    new.add_argument("--profile", metavar="NAME", help=f"{PROFILES} (default: to suit the machine)")
     new.add_argument("--seed", type=int, default=0, metavar="N", help="the same seed gives the same story (default: 0)")
     for option, (value, meaning) in NAMED.items():
         new.add_argument(f"--{option}", type=_named, action="append", default=[], metavar=f"NAME={value}", help=meaning)
@@ -97,11 +96,14 @@ def parser() -> argparse.ArgumentParser:
     unpack.add_argument("out", type=Path, metavar="DIR")
     doctor = commands.add_parser("doctor", help="say what this machine can do, or whether a project is whole")
     doctor.add_argument("folder", type=Path, nargs="?", metavar="DIR")
-    doctor.add_argument("--profile", metavar="NAME", help="whose models to look for (default: to suit the machine)")
+    doctor.add_argument("--profile", metavar="NAME", help=f"{PROFILES} (default: to suit the machine)")
+    doctor.add_argument(
+        "--draw", type=Path, metavar="DIR", help="also draw two panels in this new folder, and check them"
+    )
     others = {name: commands.add_parser(name, help=text, description=text) for name, text in ON_A_PROJECT.items()}
     for command in others.values():
         command.add_argument("folder", type=Path, metavar="DIR")
-    for command in (new, others["resume"]):
+    for command in (new, others["resume"], others["promote"]):
         command.add_argument("--llm", metavar="MODEL", help="a hub id, a folder, or a model on the server")
         command.add_argument("--llm-url", metavar="URL", help="an OpenAI-compatible server")
         command.add_argument("--spend", type=float, metavar="DOLLARS", help="the story's cap on the Images API")
@@ -111,6 +113,10 @@ def parser() -> argparse.ArgumentParser:
     others["edit"].add_argument("change", nargs=argparse.REMAINDER, metavar="OPERATION ...")
     others["fork"].add_argument("new", type=Path, metavar="NEW", help="a new folder for the copy")
     others["fork"].add_argument("--version", type=int, metavar="N", help="default: the present one")
+    others["promote"].add_argument("new", type=Path, metavar="NEW", help="a new folder for the project")
+    others["promote"].add_argument("--profile", required=True, metavar="NAME", help=PROFILES)
+    others["promote"].add_argument("--style", metavar="TEXT", help="default: the draft's, if you chose one")
+    others["promote"].add_argument("--review", action="store_true", help="wait for you after the sheets")
     others["transcript"].add_argument("--json", action="store_true", help="every input and result, in full")
     _export_options(others["export"])
     return root

@@ -2,7 +2,7 @@
 
 import json
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import fields
 
 from panelwright.brief import Options
@@ -36,6 +36,11 @@ def _run(project: Project, work: Callable[[Project], bool | None]) -> int:
     return len(questions)
 
 
+def _begin(project: Project) -> None:
+    say(*(entry.text for entry in project.transcript()))
+    _run(project, Project.run)
+
+
 def _by_name(pairs: list[tuple[str, str]]) -> dict[str, list[str]]:
     return {name: [value for other, value in pairs if other == name] for name, _ in pairs}
 
@@ -50,9 +55,12 @@ def new(options: Namespace) -> None:
     options.references, options.image_prompts = _by_name(options.reference), _by_name(options.image_prompt)
     options.loras, options.triggers = _one_each("lora", options.lora), _one_each("trigger", options.trigger)
     chosen = {field.name: getattr(options, field.name) for field in fields(Options)}
-    project = Project.create(options.out, options.idea, plan=options.plan, **chosen)
-    say(*(entry.text for entry in project.transcript()))
-    _run(project, Project.run)
+    _begin(Project.create(options.out, options.idea, plan=options.plan, **chosen))
+
+
+def promote(options: Namespace) -> None:
+    chosen = {name: getattr(options, name) for name in ("style", "llm", "llm_url", "spend", "review")}
+    _begin(Project(options.folder).promote(options.new, options.profile, **chosen))
 
 
 def resume(options: Namespace) -> None:
@@ -82,13 +90,22 @@ def unpack(options: Namespace) -> None:
 
 
 def doctor(options: Namespace) -> int:
-    from panelwright.doctor import machine, project
+    from panelwright.doctor import TRIAL, Check, drawn, machine, project
 
-    faults = 0
-    for check in project(options.folder) if options.folder else machine(options.profile):
-        say(f"{check.state:6}{check.text}")
-        faults += check.state == "fault"
-    return 1 if faults else 0
+    def sound(checks: Iterable[Check]) -> bool:
+        states = []
+        for check in checks:
+            say(f"{check.state:6}{check.text}")
+            states.append(check.state)
+        return "fault" not in states
+
+    if options.folder and options.draw:
+        raise Mistake("--draw makes a story of its own. Leave out the project.")
+    well = sound(project(options.folder) if options.folder else machine(options.profile))
+    if well and options.draw:
+        _begin(trial := Project.create(options.draw, plan=TRIAL, profile=options.profile))
+        well = sound(drawn(trial.store))
+    return 0 if well else 1
 
 
 def audit(options: Namespace) -> None:

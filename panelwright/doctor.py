@@ -1,14 +1,20 @@
-"""Says what this machine can do, and whether a project is whole. It changes nothing and calls no server."""
+"""Says what this machine can do, and whether a project is whole. It downloads nothing and calls no server."""
 
 import importlib.metadata
 import importlib.util
+import io
 import platform
+import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from panelwright.configs.profile import Profile, locate, read_setup
+import psutil
+from PIL import Image, ImageStat
+
+from panelwright.configs.downloads import Download, Need, known, needs, restrictions
+from panelwright.configs.profile import PACKAGE, Profile, locate, read_setup
 from panelwright.errors import PanelwrightError
 from panelwright.formats.layout import fonts
 from panelwright.memory.store import Store
@@ -22,6 +28,9 @@ EXTRAS = {
 }
 SCRIPTS = {"Chinese": "故事", "Japanese": "おはなし", "Korean": "이야기", "Arabic": "قصة", "Hindi": "कथा"}
 LITTLE_ROOM = 10**9
+TRIAL = PACKAGE / "configs" / "trial.json"
+BLANK = 2
+"""The standard deviation of a picture that shows nothing, as when half precision overflows."""
 
 
 class Check(NamedTuple):
@@ -30,36 +39,77 @@ class Check(NamedTuple):
     text: str
 
 
-def _models(profile: Profile) -> Iterator[Check]:
+def _is_cached(need: Need) -> bool:
     from huggingface_hub import try_to_load_from_cache
 
-    language, vision = profile.language, profile.vision
-    names = [*filter(None, [profile.diffusion.model, profile.diffusion.controlnet, *vision.model_dump().values()])]
-    names += [vision.viewer] * (profile.audit.asks != "nothing" and not language.viewer)
-    for name in dict.fromkeys(names + [language.writer, language.reader] * (not language.url)):
-        if Path(locate(name)).is_dir():
+    files = [need.file] if need.file else ["config.json", "model_index.json"]
+    return any(isinstance(try_to_load_from_cache(need.model, file), str) for file in files)
+
+
+def _models(profile: Profile) -> Iterator[Check]:
+    wanted: list[Download | None] = []
+    for need in needs(profile):
+        name, facts = need.model, known().get(need.model)
+        described = f"Model {name} ({facts or 'size and licence unknown'})"
+        if Path(locate(name)).exists():
             yield Check("ok", f"Model {name} is on this machine.")
-        elif name.startswith("package:") or Path(name).is_absolute() or name.count("/") != 1:
+        elif not re.fullmatch(r"\w([\w.-]*\w)?/\w([\w.-]*\w)?", name):
             yield Check("fault", f"Model {name} is not there. Install again, or mend the profile.")
-        elif any(isinstance(try_to_load_from_cache(name, file), str) for file in ("config.json", "model_index.json")):
-            yield Check("ok", f"Model {name} is in the hub's cache.")
+        elif _is_cached(need):
+            yield Check("ok", f"{described} is in the hub's cache.")
         else:
-            yield Check("note", f"Model {name} will be downloaded when it is first needed.")
+            when = f"only for {need.only_for}" if need.only_for else "when it is first needed"
+            yield Check("note", f"{described} will be downloaded {when}.")
+            wanted += [facts] * (not need.only_for)
+    if wanted:
+        yield _room_for(wanted)
+    yield from (Check("note", text) for text in restrictions(profile))
+
+
+def _room_for(wanted: list[Download | None]) -> Check:
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    cache, size = Path(HF_HUB_CACHE).absolute(), sum(facts.gb for facts in wanted if facts)
+    free = shutil.disk_usage(next(folder for folder in (cache, *cache.parents) if folder.exists())).free / 1e9
+    text = f"{'About' if all(wanted) else 'Over'} {size:.1f} GB is yet to come. {cache} has {free:.0f} GB free."
+    return Check("note", text) if free > size else Check("fault", f"{text} Free some, or set HF_HOME to another disk.")
+
+
+def _hosted(profile: Profile) -> Check:
+    from panelwright.tools.referenced.hosted import key_for
+
+    try:
+        key_for(profile.hosted.url)
+    except PanelwrightError as error:
+        return Check("fault", str(error))
+    models, settings = " and ".join(profile.paid_models), profile.hosted
+    return Check("ok", f"Pictures are bought from {models} at {settings.url}, for at most ${settings.cap:.2f} a story.")
 
 
 def machine(profile: str | None) -> Iterator[Check]:
-    version = importlib.metadata.version
+    version, memory = importlib.metadata.version, psutil.virtual_memory().total / 1e9
     yield Check("ok", f"Panelwright {version('panelwright')} on Python {platform.python_version()}.")
+    system = f"{platform.system()} on {platform.machine()}, with {psutil.cpu_count()} cores and {memory:.0f} GB."
+    yield Check("ok", system) if platform.system() == "Linux" else Check("note", f"{system} Only Linux has been tried.")
     try:
+        import torch
+
         from panelwright.tools import device
     except (ImportError, OSError) as error:
         yield Check("fault", f"PyTorch does not load ({error}). Install it again.")
         return
     name, reason = (profile, "as asked") if profile else device.default_profile()
-    yield Check("ok", f"PyTorch {version('torch')} on {device.best_device()}, with {device.memory() / 1e9:.0f} GB.")
+    chosen = device.best_device()
+    card = f" ({torch.cuda.get_device_name()})" if chosen.type == "cuda" else ""
+    precision = str(device.half_precision(chosen)).removeprefix("torch.")
+    yield Check(
+        "ok", f"PyTorch {version('torch')} on {chosen}{card}, in {precision}, with {device.memory() / 1e9:.0f} GB."
+    )
     settings = read_setup(name).profile()
     yield Check("ok", f"The profile is {name} ({reason}).")
     yield from _models(settings)
+    if settings.paid_models:
+        yield _hosted(settings)
     free = shutil.disk_usage(".").free
     yield Check("ok" if free > LITTLE_ROOM else "fault", f"This folder's disk has {free / 1e9:.1f} GB free.")
     for extra, (purpose, *modules) in EXTRAS.items():
@@ -89,3 +139,21 @@ def project(folder: Path) -> Iterator[Check]:
     yield from faults or [Check("ok", f"{folder} is whole: its database, and the {len(names)} files that it uses.")]
     if store.status != "done":
         yield Check("note", f"Its status is {store.status}. Unless it is at work, go on with: panelwright resume")
+
+
+def drawn(store: Store) -> Iterator[Check]:
+    """Whether a finished story looks like the work of sound weights."""
+    story = store.story
+    names = [*(sheet.picture for sheet in story.sheets.values()), *(panel.image for panel in story.panels)]
+    pictures = {name: Image.open(io.BytesIO(store.read(name))) for name in names if name}
+    if blank := [name for name, picture in pictures.items() if max(ImageStat.Stat(picture).stddev) < BLANK]:
+        yield Check("fault", f"{len(blank)} of {len(pictures)} pictures are blank, such as {store.folder / blank[0]}.")
+    else:
+        yield Check("ok", f"All {len(pictures)} pictures show something.")
+    cast = sum(len(story.cast_of(panel)) for panel in story.panels)
+    found = cast - sum(finding.kind == "missing" for panel in story.panels for finding in panel.findings)
+    yield Check("ok" if found == cast else "note" if found else "fault", f"{found} of {cast} figures were found.")
+    share = story.on_model or 0
+    yield Check("ok" if share == 1 else "note", f"{share:.0%} of them match their sheets. Judge the rest by eye.")
+    seconds = sum(entry.seconds or 0 for entry in store.transcript())
+    yield Check("ok", f"The agents' tools took {seconds:.0f} s, without the loading of the image model.")

@@ -25,8 +25,10 @@ from panelwright.memory.story import Loop, Status, Story
 from panelwright.memory.versions import Version, fork, versions
 from panelwright.memory.view import storyboard
 from panelwright.progress import Progress
+from panelwright.promoting import promoted
 from panelwright.tools.calls import InProcess, Workers
 from panelwright.tools.models import Models
+from panelwright.values import files_in
 
 if TYPE_CHECKING:
     from panelwright.orchestrator import Orchestrator
@@ -166,6 +168,26 @@ class Project:
         with forked.store.writing():
             forked._settle()
         return forked
+
+    def promote(
+        self,
+        folder: str | Path,
+        profile: str,
+        *,
+        style: str | None = None,
+        llm: str | None = None,
+        llm_url: str | None = None,
+        spend: float | None = None,
+        review: bool = False,
+    ) -> Self:
+        """Makes a project with this one's plan and layout on another profile. Nothing is drawn until its `run`."""
+        Store.check_vacant(Path(folder))
+        options = Options(profile=profile, style=style, llm=llm, llm_url=llm_url, spend=spend, review=review)
+        story, notes = promoted(self.store, options)
+        files = ((name, self.store.read(name)) for name in files_in(story))
+        # Models are shared only under the budget that the new profile asks for.
+        alike = story.brief.setup.profile().memory_gb == self.story.brief.setup.profile().memory_gb
+        return self._found(Path(folder), story, files, notes, self._models if alike else None)
 
     def audit(self) -> None:
         """Checks every panel again, repairs nothing, and writes a page that shows the findings."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from panelwright import limits
 from panelwright.agents.turns import writing
-from panelwright.brief import check_panels, to_adapt
+from panelwright.brief import check_panels, reading_notes, to_adapt
 from panelwright.errors import Mistake
 from panelwright.formats.numbering import following
 from panelwright.formats.readers import read_source
@@ -146,7 +146,9 @@ def revise(store: Store, path: Path, pages: int | None = None) -> str:
     if pages is None and "depict" in plan.to_adapt and abs(len(plan.panels) / story.brief.panels - 1) > 0.25:
         plan = read_source(path, story.brief.panels, story.brief.language)  # prose that was given a page count
     changed, told = revised(story, plan)
-    told = "\n".join([*(f"{path.name}: {note}." for note in plan.notes), f"Read {path.name}. {told}"])
+    told = "\n".join(
+        [*(f"{path.name}: {note}." for note in plan.notes), *reading_notes(changed), f"Read {path.name}. {told}"]
+    )
     if changed != story:
         store.commit(changed, Entry(agent="user", kind="decision", text=told), undoable=f"revise {path.name}")
     return told

@@ -8,10 +8,10 @@ import threading
 import time
 import tomllib
 import zlib
-from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import pytest
 from openai.types import Image as Drawn
 from openai.types import ImagesResponse
 from openai.types.image_edit_params import ImageEditParamsNonStreaming
@@ -20,7 +20,10 @@ from openai.types.images_response import Usage, UsageInputTokensDetails
 from openai.types.shared import ErrorObject
 from PIL import Image
 
+from panelwright import Project
+from panelwright.configs.profile import overlay
 from panelwright.tools.bench import png
+from tests.conftest import PLAN
 
 PARAMETERS = {
     "/v1/images/generations": ImageGenerateParamsNonStreaming,
@@ -44,7 +47,7 @@ def _fields(kind, body):
     return fields
 
 
-def _answer(path, fields):
+def _answer(path, fields, colour):
     """One flat colour all over, whatever the mask says."""
     size, images, mask = tuple(map(int, fields["size"].split("x"))), fields.get("image", []), fields.get("mask")
     faults = {
@@ -56,7 +59,7 @@ def _answer(path, fields):
     }
     if wrong := [name for name, fault in faults.items() if fault]:
         return error(400, "invalid_value", ", ".join(wrong))
-    picture = Image.new("RGB", size, f"#{zlib.crc32(fields['prompt'].encode()) >> 8:06x}")
+    picture = Image.new("RGB", size, colour or f"#{zlib.crc32(fields['prompt'].encode()) >> 8:06x}")
     details = UsageInputTokensDetails(text_tokens=TEXT_TOKENS, image_tokens=IMAGE_TOKENS * len(images))
     taken = details.text_tokens + details.image_tokens
     usage = Usage(
@@ -69,15 +72,19 @@ def _answer(path, fields):
     return 200, ImagesResponse(created=0, data=data, usage=usage).to_dict(), {}
 
 
-@contextmanager
-def images_api():
-    """It first gives its `faults` in turn: a status with a body and headers, or None to hang up."""
+@pytest.fixture
+def api():
+    """It first gives its `faults` in turn: a status with a body and headers, or None to hang up.
+
+    It draws in its `colours` in turn, repeating the last. None is a colour that follows from the prompt.
+    """
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             fields = _fields(self.headers["Content-Type"], self.rfile.read(int(self.headers["Content-Length"])))
             server.requests.append(fields | {"headers": self.headers, "time": time.monotonic()})
-            if answer := server.faults.pop(0) if server.faults else _answer(self.path, fields):
+            colour = server.colours[min(len(server.requests), len(server.colours)) - 1]
+            if answer := server.faults.pop(0) if server.faults else _answer(self.path, fields, colour):
                 status, body, headers = answer
                 self.send_response(status)
                 for name, value in {"content_type": "application/json", **headers}.items():
@@ -90,6 +97,7 @@ def images_api():
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.faults, server.url = [], [], f"http://127.0.0.1:{server.server_port}/v1"
+        server.colours = [None]
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield server
         server.shutdown()
@@ -114,3 +122,21 @@ def hosted_profile(tiny, url):
     """`openai` on this server, reading and seeing with a tiny profile's models."""
     shared = {key: read_profile(tiny)[key] for key in ("language", "vision", "audit", "screening", "reading")}
     return {"extends": "openai", "diffusion": {"size": 64}, "hosted": {"url": url}, "loop": {"rounds": 0}} | shared
+
+
+@pytest.fixture
+def one_page(tmp_path):
+    (path := tmp_path / "page.json").write_text(json.dumps(PLAN | {"Story": PLAN["Story"][:1]}))
+    return path
+
+
+@pytest.fixture
+def new(api, tiny_profiles, one_page, models, tmp_path):
+    """Makes a project on `hosted_profile`, with more settings and the options of `Project.create`."""
+
+    def create(settings=None, **options):
+        table = overlay(hosted_profile(tiny_profiles["sd15"], api.url), settings or {})
+        profile = write_profile(tmp_path / "own.toml", table)
+        return Project.create(tmp_path / "p", profile=profile, models=models, **{"plan": one_page} | options)
+
+    return create

@@ -1,4 +1,4 @@
-"""The openai profile, against a stand-in on loopback."""
+"""Drawing from references: on the openai profile, against a stand-in on loopback, and on klein."""
 
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -9,32 +9,19 @@ from PIL import Image
 
 from panelwright import Cancelled, Mistake, Project, RunFailed, changes
 from panelwright.cli import main
-from panelwright.configs.profile import Setup, overlay
+from panelwright.configs.profile import Setup
 from panelwright.tools.bench import Bench
 from panelwright.tools.models import Models
 from panelwright.tools.referenced import hosted
 from tests import images_api
-from tests.images_api import error, write_profile
+from tests.images_api import api as api
+from tests.images_api import error
+from tests.images_api import new as new
+from tests.images_api import one_page as one_page
 from tests.looking import images
 
 SHEET = (images_api.TEXT_TOKENS * 5 + images_api.OUTPUT_TOKENS * 40) / 1e6
 REFERENCE = images_api.IMAGE_TOKENS * 10 / 1e6
-
-
-@pytest.fixture
-def api():
-    with images_api.images_api() as server:
-        yield server
-
-
-@pytest.fixture
-def new(api, tiny_profiles, plan, models, tmp_path):
-    def create(settings=None, **options):
-        table = overlay(images_api.hosted_profile(tiny_profiles["sd15"], api.url), settings or {})
-        profile = write_profile(tmp_path / "own.toml", table)
-        return Project.create(tmp_path / "p", plan=plan, profile=profile, models=models, **options)
-
-    return create
 
 
 def illustrator(url, check=lambda: None, **settings):
@@ -49,7 +36,7 @@ def pixels(project, file):
 def test_a_story_is_drawn_from_its_sheets_and_takes_every_kind_of_feedback(new, api, tmp_path):
     Image.radial_gradient("L").save(own := tmp_path / "own.png")
     Image.linear_gradient("L").save(style := tmp_path / "style.png")
-    project = new({"loop": {"rounds": 1, "tries": 1}}, aspect="3:2", references={"Bolt": own}, style_picture=style)
+    project = new(aspect="3:2", references={"Bolt": own}, style_picture=style)
     project.run()
     first = next(one for one in api.requests if "storyboard panel" in one["prompt"])
     story = project.story
@@ -67,15 +54,15 @@ def test_a_story_is_drawn_from_its_sheets_and_takes_every_kind_of_feedback(new, 
     assert any("The consistency pass is skipped" in text for _, text in said)
 
     for asked, words in (
-        (changes.Dress(who="Mina", trait="crown", panels=(2,)), "Give the girl this: crown."),
+        (changes.Dress(who="Mina", trait="crown"), "a crown."),
         (
-            changes.Relight(light="night", scenes=(2,)),
-            "Replace the background, to set the picture in the place shown at night.",
+            changes.Relight(light="night", scenes=(1,)),
+            "Replace the background, to set the picture in the place shown, at night.",
         ),
         (changes.Move(who="Mina", side="right", panels=(1,)), "From left to right: Bolt"),
         (changes.Remove(who="Bolt", panels=(1,)), "Remove the robot"),
-        (changes.Add(who="a kite", panels=(2,)), "kite"),
-        (changes.Follow(panel=2, picture=own, kind="sketch"), "shows the layout"),
+        (changes.Add(who="a kite", panels=(1,)), "kite"),
+        (changes.Follow(panel=1, picture=own, kind="sketch"), "shows the layout"),
         (changes.Restyle(style="woodcut"), "Redraw image 1 in this style: woodcut. Light it"),
     ):
         before = len(api.requests)
@@ -87,6 +74,22 @@ def test_a_story_is_drawn_from_its_sheets_and_takes_every_kind_of_feedback(new, 
     assert project.account.spent == pytest.approx(
         sum(SHEET + REFERENCE * len(one.get("image", ())) for one in api.requests)
     )
+
+
+def test_klein_draws_from_the_sheets_and_edits_inside_a_mask(tiny_profiles, one_page, models, tmp_path):
+    table = images_api.read_profile(tiny_profiles["klein"]) | {"loop": {"rounds": 0}}
+    profile = images_api.write_profile(tmp_path / "own.toml", table)
+    project = Project.create(tmp_path / "p", plan=one_page, profile=profile, models=models)
+    project.run()
+    called = {entry.text for entry in project.transcript() if entry.kind == "call"}
+    assert called & {"learn_concept", "merge_panels", "draw_from_references"} == {"draw_from_references"}
+    assert any("4 steps leave no room" in entry.text for entry in project.transcript() if entry.agent == "grid_editor")
+    mask, before = np.zeros((64, 64), bool), pixels(project, images(project)[0])
+    mask[4:24, 40:60] = True
+    Image.fromarray(mask).save(tmp_path / "mask.png")
+    project.edit(changes.Retouch(panel=1, mask=tmp_path / "mask.png", prompt="a clock"))
+    changed = (pixels(project, images(project)[0]) != before).any(2)
+    assert (changed[mask].any(), changed[~mask].any()) == (True, False)
 
 
 def test_an_edit_changes_no_pixel_outside_its_mask_or_of_anyone_else(project, api, tmp_path):

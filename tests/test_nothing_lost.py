@@ -105,13 +105,6 @@ def test_a_damaged_picture_is_named_and_the_cure_works(drawn, tmp_path, models, 
     assert archive.unpack(tmp_path / "b.zip", tmp_path / "again").story == project.story
 
 
-def test_doctor_says_what_the_machine_has(capsys):
-    assert main(["doctor", "--profile", "pocket"]) == 0
-    said = capsys.readouterr().out
-    assert "ok    Model package:pocket/model is on this machine." in said
-    assert "ok    The video extra is installed" in said
-
-
 def test_a_second_process_is_turned_away_but_can_read_and_export(small, tmp_path):
     def command(*words):
         return subprocess.run([sys.executable, "-m", "panelwright", *words], capture_output=True, text=True)

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from panelwright.configs.profile import STAGES, Profile, Stage
-from panelwright.errors import Cancelled, Flagged, PanelwrightError
+from panelwright.errors import Cancelled, Flagged, PanelwrightError, shell_word
 from panelwright.memory.spending import Account
 from panelwright.memory.store import Store
 from panelwright.tools.calls import Call, Done, Workers
@@ -43,7 +43,7 @@ class Executor:
 
     def check(self) -> None:
         if self._stop.is_set() or self._closed:
-            raise Cancelled(f"Stopped. Go on with: panelwright resume {self.store.folder}")
+            raise Cancelled(f"Stopped. Go on with: panelwright resume {shell_word(self.store.folder)}")
 
     async def load(self, stage: Stage = "drawing") -> None:
         if self.profile.at(stage).paid:

@@ -6,6 +6,7 @@ from panelwright.agents.prompts import LIGHTS
 from panelwright.memory.panels import Appearance, Panel
 from panelwright.memory.sheets import Sheet
 from panelwright.memory.story import Story
+from panelwright.tools.language.looks import in_words
 from panelwright.tools.referenced.requests import Instruction
 from panelwright.values import Box, Fault, File, Shot, Trait
 
@@ -68,14 +69,15 @@ class Instructor:
     def _place(self, panel: Panel) -> str:
         plate = self._story.plate(panel)
         shown = self._show([plate.picture], f"the place, {_words(plate).removeprefix('in ')}")
-        return f"{'in the place shown' if shown else _words(plate)} {LIGHTS[panel.light]}".strip()
+        return ", ".join(filter(None, ["in the place shown" if shown else _words(plate), LIGHTS[panel.light]]))
 
     def _acting(self, appearance: Appearance) -> str:
         who = self._who(appearance.sheet)
         if not self._story.character(appearance.subject):
             return who
         held = f"with {self._who(appearance.holding)}" if appearance.holding else ""
-        return ", ".join(filter(None, [who, appearance.pose or appearance.action, held, f"looking {appearance.mood}"]))
+        doing = (appearance.pose or appearance.action).rstrip("."), held, f"looking {appearance.mood}"
+        return f"{who} ({', '.join(filter(None, doing))})"
 
     def _row(self, panel: Panel) -> str:
         if not panel.appearances:
@@ -120,7 +122,7 @@ class Instructor:
             return self._done(*asked, "Arrange the figures anew.", self._row(panel), KEEP)
         for one in (a for a in panel.appearances if a.pending == "draw"):
             old = f", in place of any {self._story.sheets[one.was or one.sheet].words.label} there" * bool(one.box)
-            asked.append(f"Draw{_side(one.box or rooms[one.subject])}{old}, as shown: {self._acting(one)}.")
+            asked.append(f"Draw {self._acting(one)}{_side(one.box or rooms[one.subject])}{old}.")
         return self._done(*asked, KEEP)
 
     def _changes(self, who: str, sheet: Sheet, traits: Sequence[Trait]) -> list[str]:
@@ -129,8 +131,7 @@ class Instructor:
                 return f"Colour {who} {trait.colour}."
             worn = (t for t in (sheet.look.traits if sheet.look else ()) if t.part == trait.part)
             now = next((t for t in worn if trait.item in t.item and trait.colour in t.colour), None)
-            thing = f"{now or trait} {trait.part * (trait.part in ('hair', 'skin'))}".strip()
-            return f"Give {who} this: {thing}." if now else f"Take this from {who}: {thing}."
+            return f"Give {who} {in_words(now)}." if now else f"Show {who} without {in_words(trait)}."
 
         return list(map(sentence, traits))
 
@@ -149,16 +150,22 @@ class Instructor:
         )
 
     def without(self, panel: Panel, label: str, box: Box | None) -> Instruction:
-        return self._done(f"Remove the {label}{_side(box)}, and fill the gap as it is {self._place(panel)}.", KEEP)
-
-    def retouched(self, panel: Panel, words: str | None) -> Instruction:
-        what = (
-            f"draw this, in the picture's own style: {words}" if words else f"leave only what is {self._place(panel)}"
+        return self._done(
+            f"Remove the {label}{_side(box)}, and fill the gap with the scenery {self._place(panel)}.", KEEP
         )
-        return self._done(f"In the masked area, {what}.", KEEP)
+
+    def retouched(self, panel: Panel, words: str | None, area: Box) -> Instruction:
+        """It says where the mask is, since not every model is shown it."""
+        middle = (area.top + area.bottom) / 2
+        where = (
+            f"In the masked area{_side(area)}{', near the top' * (middle < 0.35)}{', near the foot' * (middle > 0.65)}"
+        )
+        if words:
+            return self._done(f"{where}, draw this in the picture's own style: {words}.", KEEP)
+        return self._done(f"{where}, leave only the scenery {self._place(panel)}.", KEEP)
 
     def repainted(self, panel: Panel) -> Instruction:
-        light = f"Light it as it is {self._place(panel)}."
+        light = f"Light it as a scene {self._place(panel)}."
         if "restyle" not in panel.owed:
             return self._done(light, KEEP)
         style, names = self._style(self._story.plate(panel)), [self._who(a.sheet) for a in panel.appearances]

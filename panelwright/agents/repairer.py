@@ -4,10 +4,10 @@ from panelwright.agents.auditor import audit
 from panelwright.agents.base import Agent
 from panelwright.agents.briefing import Briefing
 from panelwright.agents.grid_editor import patched
-from panelwright.agents.hands import hand
+from panelwright.agents.hands import Hand, hand
 from panelwright.agents.merge_renderer import composed
 from panelwright.agents.turns import Assignment
-from panelwright.configs.profile import Loop
+from panelwright.configs.profile import Loop, Stage
 from panelwright.memory.panels import Attempt, Audit, Outcome, Panel
 from panelwright.values import Fault
 
@@ -38,7 +38,7 @@ class Repairer(Agent):
     role = "repairer"
 
     async def work(self, assignment: Assignment) -> None:
-        story, settings, self._hand = self.story, self.profile.loop, hand(self, "repairing")
+        story, settings, self._hows = self.story, self.profile.loop, dict[str, None]()
         original = panel = story.panel(assignment.ids[0])
         best, lines = await audit(self, panel), []
         for tried in range(settings.tries):
@@ -68,13 +68,18 @@ class Repairer(Agent):
         panel = panel.but(audit=original.audit if panel.image == original.image else None)
         story = story.with_panels(panel).but(loop=story.loop.but(to_repair=story.loop.to_repair[1:]))
         skipped = " Skipped until the next audit." * bool(best.findings)
-        how = self._hand.how * any(line.startswith("edit") for line in lines)
+        how = "".join(self._hows)
         self.decide(story, f"Panel {story.number(panel.id)}: {'; '.join(lines) or 'nothing to mend'}.{how}{skipped}")
+
+    def _hand(self, stage: Stage) -> Hand:
+        chosen = hand(self, stage)
+        self._hows[chosen.how] = None
+        return chosen
 
     async def _erase(self, panel: Panel, extras: Sequence[Fault]) -> Panel:
         for fault in extras:
             frame = Briefing(self.story, self.profile).stranger(panel, fault.region)
-            patch = await self._hand.erase(panel, frame, self.seed(panel.id, len(panel.attempts)))
+            patch = await self._hand("repairing").erase(panel, frame, self.seed(panel.id, len(panel.attempts)))
             panel = panel.but(image=patch.file)
         return panel
 
@@ -82,7 +87,9 @@ class Repairer(Agent):
         """Every faulty figure, each under its own concept, judged together as one edit."""
         for appearance in panel.appearances:
             if own := tuple(fault for fault in faults if fault.subject == appearance.subject):
-                patch = await self._hand.mend(panel, appearance, own, scale, self.seed(panel.id, len(panel.attempts)))
+                patch = await self._hand("repairing").mend(
+                    panel, appearance, own, scale, self.seed(panel.id, len(panel.attempts))
+                )
                 panel = patched(panel, appearance, patch)
         return panel
 
@@ -91,5 +98,7 @@ class Repairer(Agent):
         if not subjects:
             return panel
         panel = panel.recast(lambda a: a.but(pending="draw") if a.subject in subjects else a)
-        [take] = await hand(self).render([panel.but(owed=("backdrop",) * (None in subjects))], len(panel.attempts) + 1)
+        [take] = await self._hand("drawing").render(
+            [panel.but(owed=("backdrop",) * (None in subjects))], len(panel.attempts) + 1
+        )
         return composed(panel, take)

@@ -56,11 +56,14 @@ class Splitter(Agent):
             new = Sheet(id=who.id, subject=who.id, kind="character", category=who.category, description=words)
             story = story.with_sheets(_first_sheet(story, new, who.name, who.category))
         sheet = await self._complete(story, story.sheets[sheet_id])
-        looks_like = looks.describe(sheet.look or Look(noun=sheet.category), "")
+        looks_like = looks.describe(sheet.look, "") if sheet.look else sheet.description
         self.decide(story.with_sheets(sheet), f"The look of {story.name(sheet.subject)}: {looks_like}.")
 
     async def _complete(self, story: Story, sheet: Sheet) -> Sheet:
         """Fills what a look leaves open, and words it for the image model."""
+        if sheet.kind == "scene":
+            place = WordPlace(description=sheet.description, mark=sheet.mark)
+            return sheet.but(wording=await self.call(catalogue.WORD_PLACE, place))
         look = sheet.look or looks.read_look(sheet.category, sheet.description)
         if sheet.kind == "prop":
             prop = WordProp(look=look, description=sheet.description, mark=sheet.mark)
@@ -171,8 +174,7 @@ class Splitter(Agent):
         if scene_id is None:
             scene = Scene(id=story.fresh_id("scene"), description=location, light=light or "day")
             plate = Sheet(id=scene.id, subject=scene.id, kind="scene", description=location, light=scene.light)
-            wording = await self.call(catalogue.WORD_PLACE, WordPlace(description=location, mark=plate.mark))
-            story = story.with_sheets(_first_sheet(story, plate.but(wording=wording), location))
+            story = story.with_sheets(_first_sheet(story, await self._complete(story, plate), location))
             story, scene_id = story.but(scenes=(*story.scenes, scene)), scene.id
         lasting = previous.light if previous and previous.scene == scene_id else story.scene(scene_id).light
         panel = panel.but(scene=scene_id, plate=story.main(scene_id), light=light or lasting)

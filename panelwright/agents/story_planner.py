@@ -3,8 +3,9 @@ from panelwright.agents.base import Agent
 from panelwright.agents.turns import Assignment
 from panelwright.memory.panels import Panel, Script
 from panelwright.memory.story import Character, Story, new_id
-from panelwright.tools.catalogue import REVISE_PAGES, TRANSLATE, WRITE_PAGES, WRITE_PREMISE
-from panelwright.tools.language import writing
+from panelwright.tools.catalogue import REVISE_PAGES, SIMPLIFY, TRANSLATE, WRITE_PAGES, WRITE_PREMISE
+from panelwright.tools.language import readability, writing
+from panelwright.tools.language.simplifying import Simplify
 from panelwright.tools.language.translating import Translate
 
 
@@ -49,8 +50,27 @@ class StoryPlanner(Agent):
         request = Translate(text=text, language=story.brief.language, into_english=False, seed=self.seed("caption"))
         return (await self.call(TRANSLATE, request)).text
 
-    async def _panel(self, story: Story, panel_id: str, page: writing.Page) -> Panel:
-        return Panel(id=panel_id, text=await self._caption(story, page.text), picture=page.text, location=page.place)
+    async def _readable(self, story: Story, texts: list[str]) -> tuple[list[str], list[str]]:
+        """For children, the hardest pages are rewritten until the whole suits them. Also returns what was found."""
+        settings, style = self.profile.reading, story.brief.story_style
+        if (age := readability.readers_age(style, settings.age)) is None:
+            return texts, []
+        names, simpler = tuple(who.name for who in story.characters), list(texts)
+        rewrites = settings.rewrites == "always" or (settings.rewrites != "never" and readability.named_age(style))
+        for place in readability.too_hard(texts, names, age) if rewrites else ():
+            if readability.reading_age(simpler, names) > age:
+                request = Simplify(text=texts[place], names=names, age=age, seed=self.seed("simplify"))
+                simpler[place] = (await self.call(SIMPLIFY, request)).text
+        rewritten = [f"Rewrote pages whose reading age was {readability.reading_age(texts, names):g}."]
+        return simpler, [*rewritten * (simpler != texts), readability.verdict(simpler, names, age)]
+
+    async def _panels(self, story: Story, pages: dict[str, writing.Page]) -> tuple[list[Panel], list[str]]:
+        """A page is drawn from its first words, which may say more than its caption."""
+        texts, notes = await self._readable(story, [page.text for page in pages.values()])
+        return [
+            Panel(id=one, text=await self._caption(story, text), picture=page.text, location=page.place)
+            for (one, page), text in zip(pages.items(), texts, strict=True)
+        ], notes
 
     async def _invent(self, story: Story) -> None:
         known = {who.name: who.category for who in story.characters}
@@ -77,9 +97,10 @@ class StoryPlanner(Agent):
             seed=self.seed("pages", written),
         )
         pages = dict(enumerate((await self.call(WRITE_PAGES, request)).pages, written + 1))
-        panels = [await self._panel(story, f"p{n}", page) for n, page in pages.items()]
+        panels, notes = await self._panels(story, {f"p{n}": page for n, page in pages.items()})
         story = story.but(panels=(*story.panels, *panels), planned=written + len(panels) >= brief.panels)
-        self.decide(story, "\n".join(f"Page {n} ({p.location}): {p.text}" for n, p in zip(pages, panels, strict=True)))
+        lines = [f"Page {n} ({p.location}): {p.text}" for n, p in zip(pages, panels, strict=True)]
+        self.decide(story, "\n".join([*lines, *notes]))
 
     async def _revise(self, story: Story) -> None:
         revision, *later = story.revisions
@@ -93,14 +114,14 @@ class StoryPlanner(Agent):
             seed=self.seed("revise", len(story.conversation), batch),
         )
         pages = dict(zip(batch, (await self.call(REVISE_PAGES, request)).pages, strict=True))
-        for old, page in ((story.panel(one), page) for one, page in pages.items()):
-            story = story.with_panels(
-                (await self._panel(story, old.id, page)).but(script=_numbers(old), source=old.source)
-            )
+        panels, notes = await self._panels(story, pages)
+        for new, old in zip(panels, map(story.panel, batch), strict=True):
+            story = story.with_panels(new.but(script=_numbers(old), source=old.source))
         if rest:
             story = story.but(revisions=(revision.but(panels=rest), *later))
         else:
             story = story.but(
                 revisions=tuple(later), conversation=story.conversation + (revision.feedback,) * revision.lasting
             )
-        self.decide(story, "\n".join(f"Page {story.number(one)} is now: {story.panel(one).text}" for one in pages))
+        lines = [f"Page {story.number(one)} is now: {story.panel(one).text}" for one in pages]
+        self.decide(story, "\n".join([*lines, *notes]))

@@ -14,6 +14,7 @@ from panelwright.errors import RunFailed
 SCRATCH = ".panelwright-"
 STALE = 24 * 3600
 """Seconds after which a scratch folder can only have been left by a process that was killed."""
+PAUSES = 0.01, 0.05, 0.2, 0.5, 1
 
 
 def _flush(path: Path, mode: int) -> None:
@@ -24,6 +25,16 @@ def _flush(path: Path, mode: int) -> None:
         os.close(descriptor)
 
 
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses while anyone has the old file open, which a reader does only for a moment."""
+    for pause in PAUSES:
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(pause)
+    draft.replace(path)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields where to write. A reader sees the old file or the new one, and a crash leaves one of them whole."""
@@ -32,7 +43,7 @@ def replacing(path: Path) -> Iterator[Path]:
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=SCRATCH) as scratch:
             yield (draft := Path(scratch, path.name))
             _flush(draft, os.O_RDWR)
-            draft.replace(path)
+            _replace(draft, path)
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise

@@ -6,7 +6,7 @@ import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import filelock
@@ -26,6 +26,8 @@ from panelwright.values import File, file_name
 Files = Iterable[tuple[File, bytes]]
 DATABASE = "project.sqlite"
 FOLDERS = ("pictures", "concepts")
+LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+"""What a file manager leaves in a folder that it has shown."""
 SCHEMA = f"""
 CREATE TABLE revisions (id INTEGER PRIMARY KEY, undo_to INTEGER REFERENCES revisions, note TEXT, story BLOB NOT NULL);
 CREATE TABLE calls (key TEXT PRIMARY KEY, result TEXT NOT NULL);
@@ -51,7 +53,7 @@ def check_format(version: int, project: Path) -> None:
 
 def _unfinished(folder: Path) -> bool:
     """Whether it holds nothing, or only what was written before a kill cut the making of a project short."""
-    names = {path.name for path in folder.iterdir() if not path.name.startswith(SCRATCH)}
+    names = {path.name for path in folder.iterdir() if not path.name.startswith(SCRATCH)} - LITTER
     return not names or (".lock" in names and names <= {".lock", *FOLDERS})
 
 
@@ -237,7 +239,8 @@ class Store:
 
     def post(self, text: str, changes: Sequence[Change] | None = None) -> None:
         """Anyone may leave feedback, with or without the lock."""
-        typed = changes and json.dumps([change.model_dump(mode="json") for change in changes])
+        # A stored file has one name, whichever slash this system uses.
+        typed = changes and json.dumps([change.model_dump() for change in changes], default=PurePath.as_posix)
         with self._transaction() as database:
             database.execute("INSERT INTO inbox (text, changes) VALUES (?, ?)", [text, typed])
             self._record(database, Entry(agent="user", kind="feedback", text=text), None)

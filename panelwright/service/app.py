@@ -1,5 +1,6 @@
 """The FastAPI application: its routes, its pages, and what each kind of error is answered with."""
 
+import mimetypes
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
@@ -62,6 +63,8 @@ def application(service: Service) -> FastAPI:
     async def docs() -> FileResponse:
         return FileResponse(STUDIO / "docs.html")
 
+    # Windows' registry may call a script plain text, which a browser will not run as a module.
+    mimetypes.add_type("text/javascript", ".js")
     app.mount("/studio", StaticFiles(directory=STUDIO))
     app.mount("/swagger", StaticFiles(directory=str(files("fastapi_offline") / "static")))
     app.add_middleware(Timing, metrics=service.metrics)

@@ -11,6 +11,8 @@ def add(parser: ArgumentParser) -> None:
     option("--host", default="127.0.0.1", metavar="ADDRESS", help="any but loopback needs PANELWRIGHT_TOKEN")
     option("--allow-host", action="append", default=[], metavar="NAME", help="a name to answer to; needs the token")
     option("--profile", metavar="NAME", help="what new stories are drawn with (default: to suit the workers)")
+    option("--offer", action="append", default=[], metavar="NAME", help="another profile that a request may choose")
+    option("--spend", type=float, metavar="DOLLARS", help="each story's cap on the Images API (default: 5)")
     option("--llm", metavar="MODEL", help="a hub id, a folder, or a model on the server")
     option("--llm-url", metavar="URL", help="an OpenAI-compatible server")
     option("--queue", type=int, default=64, metavar="N", help="stories at work or waiting (default: %(default)s)")

@@ -4,7 +4,10 @@ import asyncio
 import threading
 from collections import OrderedDict
 from functools import partial
+from typing import Any
 
+from panelwright.configs.profile import read_setup
+from panelwright.errors import Mistake
 from panelwright.service import limits
 from panelwright.service.library import Library
 from panelwright.service.metrics import Metrics
@@ -21,6 +24,7 @@ READERS = 32
 class Service:
     def __init__(self, settings: Settings, library: Library, workers: list[Worker], profile: str) -> None:
         self.settings, self.library, self.profile = settings, library, profile
+        self.profiles = settings.profiles(profile)
         self.pool, self.metrics = Pool(workers, lambda worker: worker.is_ready()), Metrics()
         self.scheduler = Scheduler(library, self.pool, self.metrics, settings.queue)
         self.uploads = Uploads(library.private / "uploads")
@@ -32,6 +36,14 @@ class Service:
         self.metrics.streams.set_function(self.scheduler.watchers.total)
         for state in ("queued", "running", "paused"):
             self.metrics.stories.labels(state).set_function(partial(self._count, state))
+
+    def options_for(self, name: str | None) -> dict[str, Any]:
+        """Of a new story on the profile that a request has chosen."""
+        if name is not None and name not in self.profiles:
+            raise Mistake(f"This server does not offer that profile. Choose {', '.join(self.profiles)}.")
+        profile, settings = self.profiles[name] if name else self.profile, self.settings
+        spend = settings.spend if read_setup(profile).profile().paid_models else None
+        return {"profile": profile, "llm": settings.llm, "llm_url": settings.llm_url, "spend": spend}
 
     async def reader(self, name: str) -> Reader:
         key = name, self.library.folder(name).stat().st_ino

@@ -76,7 +76,7 @@ class Job:
                 self._metrics.tool_seconds.labels(call.tool.name).observe(done.seconds)
                 return done
         died = f"{most} workers" if most > 1 else "A worker"
-        raise RunFailed(f"{died} died while {call.tool.purpose}. Check their memory, then resume.")
+        raise RunFailed(f"{died} died while {call.tool.purpose}. Check that workers have enough memory, then resume.")
 
     def _show(self, preview: bytes) -> None:
         self.preview = preview

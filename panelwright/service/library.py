@@ -97,7 +97,14 @@ class Library:
         with Store(folder).writing():
             if (self._trash / name).exists():
                 (self._trash / name).rename(self._trash / f"{name[:100]}-{secrets.token_hex(4)}")
+            with suppress(PermissionError):
+                folder.rename(self._trash / name)
+                return
+        # Windows moves no folder in which a file is open, and the lock is one.
+        try:
             folder.rename(self._trash / name)
+        except PermissionError:
+            raise Busy("The project's folder is in use, or read-only. Close its files, and try again.") from None
 
     def restore(self, name: str) -> None:
         folder = _project_in(self._trash, name)

@@ -9,9 +9,10 @@ from typing import Self
 from urllib.parse import urlsplit
 
 from panelwright.brief import with_language
-from panelwright.configs.profile import read_setup
+from panelwright.configs.profile import BUILT_IN, read_setup
 from panelwright.configs.trust import trust
 from panelwright.errors import Mistake
+from panelwright.memory.spending import check_cap
 
 TOKEN_VARIABLE = "PANELWRIGHT_TOKEN"
 SHORTEST_TOKEN = 16
@@ -31,6 +32,8 @@ class Settings:
     host: str
     allow_host: list[str]
     profile: str | None
+    offer: list[str]
+    spend: float | None
     llm: str | None
     llm_url: str | None
     queue: int
@@ -61,6 +64,18 @@ class Settings:
         if self.otlp and urlsplit(self.otlp).scheme not in ("http", "https"):
             raise Mistake("--otlp takes the address of a collector's HTTP receiver, such as http://localhost:4318.")
         # A wrong profile or server is reported now, and not to the first person who starts a story.
-        setup = with_language(read_setup(self.profile or "pocket"), self.llm, self.llm_url)
-        if url := setup.profile().language.url:
-            trust(url)
+        check_cap(self.spend)
+        for profile in [self.profile or "pocket", *self.offer]:
+            if url := with_language(read_setup(profile), self.llm, self.llm_url).profile().language.url:
+                trust(url)
+
+    def profiles(self, default: str) -> dict[str, str]:
+        """What a request may choose, by a name that gives no path away. The first is the default.
+
+        If the operator has named none, that is every built-in profile that costs nothing.
+        """
+        free = [name for name in BUILT_IN if not read_setup(name).profile().paid_models]
+        offered: dict[str, str] = {}
+        for profile in [default, *(self.offer if self.profile or self.offer else free)]:
+            offered.setdefault(Path(profile).stem, profile)
+        return offered

@@ -18,7 +18,9 @@ ID = "^[0-9a-f]{32}$"
 
 def _tame(name: str) -> str:
     """The sender's name for the file, since its suffix picks a reader and messages quote it."""
-    return re.sub(r"[^\w .-]", "_", re.split(r"[/\\]", name)[-1]).strip(". ")[-60:] or "upload"
+    plain = re.sub(r"[^\w .-]", "_", re.split(r"[/\\]", name)[-1]).strip(". ")[-60:] or "upload"
+    # On Windows these name devices, whatever follows the dot.
+    return re.sub(r"(?i)^(?=(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$))", "_", plain)
 
 
 class Uploads:

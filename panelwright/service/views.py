@@ -114,4 +114,5 @@ class Export(Value):
 class Offer(Value):
     exports: list[Export]
     sources: list[str] = Field(description="The kinds of file that a story can start from")
+    profiles: list[str] = Field(description="What a new story may be drawn with. The first is the default")
     limits: dict[str, int]

@@ -75,7 +75,7 @@ class Call:
             result = self.tool.run(bench, self.request)
             made = {name: bench.files[name] for name in files_in(result) if name not in given}
             if screened:
-                screen(bench, made.items())
+                models.residence.retrying(lambda: screen(bench, made.items()))
         except PanelwrightError as error:
             error.cost = bench.cost
             raise

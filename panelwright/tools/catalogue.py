@@ -8,7 +8,17 @@ from pydantic import BaseModel
 
 from panelwright.tools import requests as pictures
 from panelwright.tools.bench import Bench
-from panelwright.tools.language import casting, depicting, design, feedback, reading, translating, wording, writing
+from panelwright.tools.language import (
+    casting,
+    depicting,
+    design,
+    feedback,
+    reading,
+    simplifying,
+    translating,
+    wording,
+    writing,
+)
 from panelwright.tools.referenced.requests import Amend, Illustrate, Illustrated
 from panelwright.values import Look, Wording
 
@@ -41,6 +51,7 @@ class Tool(Generic[Request, Result]):
 WRITE_PREMISE = Tool("language.writing:write_premise", writing.WritePremise, writing.Premise, "inventing the cast")
 WRITE_PAGES = Tool("language.writing:write_pages", writing.WritePages, writing.Pages, "writing the pages")
 REVISE_PAGES = Tool("language.writing:revise_pages", writing.RevisePages, writing.Pages, "revising the pages")
+SIMPLIFY = Tool("language.simplifying:simplify_page", simplifying.Simplify, simplifying.Simpler, "simplifying a page")
 TRANSLATE = Tool("language.translating:translate", translating.Translate, translating.Translation, "translating")
 FIND_CAST = Tool("language.casting:find_cast", casting.FindCast, casting.Cast, "finding the cast")
 FIND_PLACE = Tool("language.depicting:find_place", depicting.Depict, depicting.Depiction, "finding a page's place")

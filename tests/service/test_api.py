@@ -78,6 +78,15 @@ def test_a_change_makes_a_version_that_can_be_read_forked_and_undone(server, sto
     assert len(server.get(f"{story}/versions")) == 3
 
 
+def test_a_draft_is_promoted_to_a_profile_on_offer_and_to_no_other(server, story):
+    assert server.http.get("/api/service").json()["profiles"] == ["quick"]
+    refused = server.http.post(f"/api/projects/{story}/promote", json={"profile": "openai"})
+    assert (refused.status_code, refused.json()["detail"].endswith("Choose quick.")) == (422, True)
+    final = server.post(f"{story}/promote", profile="quick")
+    server.post(f"{final['name']}/cancel")
+    assert (final["state"] in ("queued", "running"), final["storyboard"]["profile"]) == (True, "sd15")
+
+
 def test_a_change_that_cannot_be_made_is_refused_with_its_reason(server, story):
     answer = server.http.post(f"/api/projects/{story}/changes", json={"changes": [{"op": "delete", "panels": [9]}]})
     assert (answer.status_code, answer.json()["detail"]) == (422, "There is no panel 9; the story has 3.")

@@ -1,6 +1,9 @@
 """Pictures from an instruction and the sheets, one call to each, for a profile that declares `from_references`."""
 
+import io
 from collections.abc import Sequence
+
+from PIL import Image
 
 from panelwright.agents.base import Agent
 from panelwright.agents.briefing import Briefing
@@ -33,6 +36,12 @@ def _rooms(panel: Panel) -> dict[str, Box]:
         left, right = free_span([*taken, *rooms.values()], None)
         rooms[one.subject] = Box(left=left, top=0, right=right, bottom=1)
     return rooms
+
+
+def _marked(mask: bytes) -> Box:
+    picture = Image.open(io.BytesIO(mask))
+    (left, top, right, bottom), (width, height) = picture.getbbox() or (0, 0, *picture.size), picture.size
+    return Box(left=left / width, top=top / height, right=right / width, bottom=bottom / height)
 
 
 def _take(panel: Panel, drawn: Illustrated) -> Take:
@@ -136,7 +145,7 @@ class Instructing:
         gone = next(target for target in frame.cast if target.id == frame.subject)
         request = Amend(
             picture=frame.picture,
-            instruction=self._editor().without(panel, gone.label, gone.box),
+            instruction=self._editor().without(panel, gone.label if gone.id else "extra figure", gone.box),
             extent=Extent(figures=(gone.id,), margin=CLOSE, spared=_others(panel, gone.id)),
             shown=frame.cast,
             seed=seed,
@@ -144,7 +153,8 @@ class Instructing:
         return _patch(await self._edit(request))
 
     async def retouch(self, panel: Panel, asked: Retouching, seed: int) -> Patched:
-        instruction, extent = self._editor().retouched(panel, asked.prompt), Extent(mask=asked.mask)
+        area = _marked(self._agent.store.read(asked.mask))
+        instruction, extent = self._editor().retouched(panel, asked.prompt, area), Extent(mask=asked.mask)
         request = Amend(picture=panel.image or "", instruction=instruction, extent=extent, seed=seed)
         return _patch(await self._edit(request))
 

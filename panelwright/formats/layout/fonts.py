@@ -72,7 +72,8 @@ SHIPPED: dict[Face, Font] = {
 @contextmanager
 def only(paths: Iterable[str]) -> Iterator[typst.Fonts]:
     """Typst loads whole folders, and might pick a wider member of a family than the one that was measured."""
-    with tempfile.TemporaryDirectory() as folder:
+    # Windows deletes no font that is still open.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         for number, path in enumerate(sorted(set(paths))):
             shutil.copyfile(path, Path(folder, f"{number}.ttf"))
         yield typst.Fonts(False, False, [folder])

@@ -17,11 +17,12 @@ from panelwright.service.views import Listing, ProjectView, Upload
 from panelwright.values import Value
 
 router = APIRouter(prefix="/api", tags=["projects"])
+ProfileName = Annotated[str, Field(max_length=255, description="One that GET /api/service offers")]
 UploadId = Annotated[str, StringConstraints(pattern=uploads.ID)]
 
 
 class NewProject(Value):
-    """An idea, or an uploaded `source`. The models and their server are the operator's to choose."""
+    """An idea, or an uploaded `source`. The profiles on offer and their servers are the operator's to choose."""
 
     idea: Words | None = Field(default=None, examples=["A fox finds a lantern"])
     source: UploadId | None = Field(default=None, description="A plan, prose, a screenplay or a shot list")
@@ -29,6 +30,7 @@ class NewProject(Value):
         default=[], max_length=story_limits.PANELS, description="Finished panels for the source's pages, in order"
     )
     panels: int | None = Field(default=None, ge=1, le=story_limits.PANELS)
+    profile: ProfileName | None = None
     style: Words | None = None
     story_style: Words | None = None
     language: str | None = Field(default=None, max_length=20, description="Such as fr; by default it is detected")
@@ -46,6 +48,12 @@ class Fork(Value):
     version: int | None = Field(default=None, ge=1, description="By default the present one")
 
 
+class Promotion(Value):
+    profile: ProfileName
+    style: Words | None = None
+    review: bool = Field(default=False, description="Wait for approval after the sheets")
+
+
 async def shown(service: Service, name: str, status: int = 200) -> Response:
     # The job first: if it ends meanwhile, the answer is "running" once more, and never a store's older "done".
     job, reader = service.scheduler.jobs.get(name), await service.reader(name)
@@ -53,7 +61,7 @@ async def shown(service: Service, name: str, status: int = 200) -> Response:
 
 
 def _create(service: Service, asked: NewProject) -> str:
-    path, settings = service.uploads.path, service.settings
+    path, options = service.uploads.path, service.options_for(asked.profile)
     source = path(asked.source) if asked.source else None
     name = service.library.fresh_name(asked.idea or (source.stem if source else ""))
     with service.scheduler.asking(name), arranged(source, list(map(path, asked.pictures))) as pictures:
@@ -65,9 +73,7 @@ def _create(service: Service, asked: NewProject) -> str:
             references={who: list(map(path, ids)) for who, ids in asked.references.items()},
             style_picture=path(asked.style_picture) if asked.style_picture else None,
             cast=service.library.folder(asked.cast) if asked.cast else None,
-            profile=service.profile,
-            llm=settings.llm,
-            llm_url=settings.llm_url,
+            **options,
             **asked.model_dump(include={"panels", "style", "story_style", "language", "aspect", "seed", "review"}),
         )
     return name
@@ -104,6 +110,20 @@ async def fork_project(service: TheService, reader: TheReader, asked: Fork) -> R
     copy = service.library.fresh_name((await reader.snapshot()).view.storyboard["title"])
     await asyncio.to_thread(lambda: Project(reader.store.folder).fork(service.library.root / copy, asked.version))
     return await shown(service, copy, 201)
+
+
+@router.post("/projects/{name}/promote", status_code=201, response_model=ProjectView)
+async def promote_project(service: TheService, reader: TheReader, asked: Promotion) -> Response:
+    """Makes a project with this one's plan and layout on another profile, and puts it in the queue."""
+    name = service.library.fresh_name((await reader.snapshot()).view.storyboard["title"])
+    options = service.options_for(asked.profile) | asked.model_dump(exclude={"profile"})
+
+    def promote() -> None:
+        with service.scheduler.asking(name):
+            Project(reader.store.folder).promote(service.library.root / name, **options)
+
+    await asyncio.to_thread(promote)
+    return await shown(service, name, 201)
 
 
 @router.delete("/projects/{name}", status_code=204)

@@ -32,6 +32,7 @@ async def describe_service(service: TheService) -> Offer:
     return Offer(
         exports=[Export(suffix=one, description=f.description, layouts=f.layouts) for one, f in OFFERED.items()],
         sources=list(SOURCES),
+        profiles=list(service.profiles),
         limits={
             "panels": story_limits.PANELS,
             "text": story_limits.TEXT,

@@ -25,7 +25,7 @@ function detach(reference) {
 }
 
 async function create(form) {
-  const { idea, panels, style, story_style, review, aspect } = Object.fromEntries(new FormData(form));
+  const { idea, panels, style, story_style, review, aspect, profile } = Object.fromEntries(new FormData(form));
   const references = new Map();
   for (const { name, file } of draft.references) references.set(name, [...(references.get(name) ?? []), await upload(file)]);
   const { name } = await post("/api/projects", {
@@ -33,6 +33,7 @@ async function create(form) {
     panels: Number(panels) || null,
     story_style: story_style || null,
     aspect,
+    profile,
     style: style.trim() || null,
     review: Boolean(review),
     references: Object.fromEntries(references),
@@ -86,7 +87,7 @@ function opening() {
 }
 
 export function composer() {
-  const { limits, sources } = state.offer;
+  const { limits, profiles, sources } = state.offer;
   // A script knows its own length and kind.
   const written = Boolean(draft.source);
   const length = { name: "panels", type: "number", value: written ? "" : 6, min: 1, max: limits.panels, placeholder: "Auto" };
@@ -104,6 +105,7 @@ export function composer() {
       field("Drawn as", h("input", { name: "style", type: "text", list: "styles", placeholder: "Any style" })),
       h("datalist", { id: "styles" }, STYLES.map((value) => h("option", { value }))),
       field("Shape", select(SHAPES, { name: "aspect" })),
+      profiles.length > 1 && field("Profile", select(profiles.map((name) => [name, name]), { name: "profile" })),
     ),
     h(
       "footer",

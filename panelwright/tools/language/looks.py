@@ -104,7 +104,7 @@ def read_look(category: str, description: str) -> Look:
     return look
 
 
-def _phrase(trait: Trait) -> str:
+def in_words(trait: Trait) -> str:
     if trait.part == "skin":
         return f"{trait.colour} skin"
     if trait.part == "hair" and trait.item not in lexicon.WARDROBE["hair"]:
@@ -117,8 +117,8 @@ def describe(look: Look, mark: str) -> str:
     """The look as a prompt, with the concept's mark before the noun."""
     traits = sorted((t for t in look.traits if t.part != "coat"), key=lambda trait: _ORDER.index(trait.part))
     bald = [trait for trait in traits if trait.item == "bald"]
-    has = [_phrase(t) for t in traits if t.part in ("hair", "beard", "skin", "other") and t not in bald]
-    wears = [_phrase(t) for t in traits if t.part not in ("hair", "beard", "skin", "other")]
+    has = [in_words(t) for t in traits if t.part in ("hair", "beard", "skin", "other") and t not in bald]
+    wears = [in_words(t) for t in traits if t.part not in ("hair", "beard", "skin", "other")]
     coat = look.trait("coat")
     text = " ".join(filter(None, ["a", mark, "bald" if bald else "", coat.colour if coat else "", look.noun]))
     text += (" with " + " and ".join(has) if has else "") + (" wearing " + " and ".join(wears) if wears else "")

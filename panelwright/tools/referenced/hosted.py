@@ -43,7 +43,7 @@ def allowed_size(size: tuple[int, int]) -> tuple[int, int]:
     return best if size[0] <= size[1] else (best[1], best[0])
 
 
-def _key(url: str) -> str:
+def key_for(url: str) -> str:
     official = f"{url}/".startswith(OPENAI)
     key = os.environ.get(key_variable(url)) or (os.environ.get("OPENAI_API_KEY") if official else "none")
     if not key:
@@ -90,7 +90,7 @@ class HostedIllustrator:
     def __init__(self, bench: Bench) -> None:
         self._bench, self._settings, self._model = bench, bench.profile.hosted, bench.profile.diffusion.model
         url = self._settings.url
-        self._client = bench.models.get(url, _client, url, self._settings.timeout, _key(url))
+        self._client = bench.models.get(url, _client, url, self._settings.timeout, key_for(url))
 
     @property
     def weights_hash(self) -> str:

@@ -26,6 +26,6 @@ def illustrator(bench: Bench) -> Illustrator:
         from panelwright.tools.referenced.hosted import HostedIllustrator
 
         return HostedIllustrator(bench)
-    from panelwright.tools.diffusion.illustrating import LocalIllustrator  # type: ignore
+    from panelwright.tools.diffusion.illustrating import LocalIllustrator
 
-    return LocalIllustrator(bench)  # type: ignore
+    return LocalIllustrator(bench)

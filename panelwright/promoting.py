@@ -1,0 +1,72 @@
+"""Carries a draft's plan and layout over to another profile, which then draws everything anew."""
+
+from panelwright.agents.turns import writing
+from panelwright.brief import Options, check_text, choose_setup, new_account
+from panelwright.configs.profile import Profile
+from panelwright.errors import Mistake, shell_word
+from panelwright.memory.graph import sheets_in_use
+from panelwright.memory.panels import Panel
+from panelwright.memory.sheets import Sheet
+from panelwright.memory.store import Store
+from panelwright.memory.story import Loop, Story
+from panelwright.tools.briefs import Guide
+from panelwright.tools.language import looks
+
+
+def _unbent(sheet: Sheet) -> Sheet:
+    """A closed world may have made a balloon of a kite, or a girl of a mermaid."""
+    if sheet.look and sheet.kind == "prop":
+        return sheet.but(look=sheet.look.but(noun=sheet.category))
+    if sheet.look and looks.is_person(sheet.look.noun) and not looks.is_person(sheet.category):
+        return sheet.but(look=None)
+    return sheet
+
+
+def _sheet(draft: Store, sheet: Sheet, in_use: set[str], profile: Profile) -> Sheet:
+    """Only the user's own pictures stay. A sheet is still made from another where that keeps two of them alike."""
+    first = sheet
+    while first.base:
+        first = draft.story.sheets[first.base.sheet]
+    own = bool(first.supplied and first.picture and draft.origin(first.picture) is None)
+    method = None if sheet.method == "ip-adapter" and not profile.ip_adapter else sheet.method
+    sheet = _unbent(sheet).but(wording=None, concept=None, supplied=own, method=method)
+    if own:
+        return sheet.but(picture=None) if sheet.base else sheet
+    base = sheet.base if sheet.base and sheet.base.sheet in in_use else None
+    return sheet.but(picture=None, base=base, former_style=None)
+
+
+def _panel(story: Story, panel: Panel) -> Panel:
+    guide = Guide(picture=panel.image, kind="sketch") if panel.image else panel.guide
+    unposed = panel.blank().recast(lambda a: a.but(pose=None) if story.character(a.subject) else a)
+    return unposed.but(guide=guide, undrawn=(), locked=False, takes_wanted=1)
+
+
+def promoted(draft: Store, options: Options) -> tuple[Story, list[str]]:
+    """Returns the new story and what the user should be told."""
+    story, brief = draft.story, draft.story.brief
+    if any(writing(story)) or draft.unread():
+        raise Mistake(f"The story is still being written. First run: panelwright resume {shell_word(draft.folder)}")
+    setup, notes = choose_setup(options)
+    profile, in_use = setup.profile(), {sheet.id for sheet in sheets_in_use(story)}
+    # A style that the user never chose gives way to the new profile's own.
+    style = profile.diffusion.style if brief.style == brief.setup.profile().diffusion.style else brief.style
+    references = {name: one.but(lora=None) for name, one in brief.references.items() if one.pictures}
+    notes.append(f"Promoted from a draft on the {brief.setup.name} profile, whose panels are the layouts.")
+    notes += [
+        f"Your LoRA for {name} stays with the draft's model." for name, one in brief.references.items() if one.lora
+    ]
+    return story.but(
+        brief=brief.but(
+            setup=setup,
+            style=style if options.style is None else check_text(options.style, "style"),
+            references=references,
+            account=new_account(setup),
+        ),
+        sheets={sheet.id: _sheet(draft, sheet, in_use, profile) for sheet in story.sheets.values()},
+        panels=tuple(_panel(story, panel) for panel in story.panels),
+        style=None,
+        style_concept=None,
+        gates=("sheets",) * options.review,
+        loop=Loop(),
+    ), notes
