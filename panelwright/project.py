@@ -217,15 +217,15 @@ class Project:
         return exports.export(self.store, Path(path), replace=replace, **options)
 
     def _allow(self, dollars: float) -> None:
-        brief, text = self.story.brief, f"Set the spending cap to ${dollars:.2f}."
-        prices = with_cap(brief.setup, dollars).profile().hosted.prices
+        brief = self.story.brief
+        hosted = with_cap(brief.setup, dollars).profile().hosted
         if Account(self.folder, brief).cap is None:
             # It may come from someone else, whose low prices would make nothing of the cap.
             usual = read_setup("openai").profile().hosted.prices
-            least = {name: max(price, getattr(prices, name)) for name, price in usual}
+            least = {name: max(price, getattr(hosted.prices, name)) for name, price in usual}
             brief = brief.but(setup=brief.setup.changed({"hosted": {"prices": least}}))
         Account(self.folder, brief).allow(dollars)
-        self._commit(self.story.but(brief=brief), text)
+        self._commit(self.story.but(brief=brief), f"Allowed up to ${dollars:.2f} to be spent at {hosted.url}.")
 
     def _settle(self) -> None:
         """Brings the status and the contact sheet into line with a story that has jumped to another revision."""

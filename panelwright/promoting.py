@@ -4,9 +4,8 @@ from panelwright.agents.turns import writing
 from panelwright.brief import Options, check_text, choose_setup, new_account
 from panelwright.configs.profile import Profile
 from panelwright.errors import Mistake, shell_word
-from panelwright.memory.graph import sheets_in_use
 from panelwright.memory.panels import Panel
-from panelwright.memory.sheets import Sheet
+from panelwright.memory.sheets import Base, Sheet
 from panelwright.memory.store import Store
 from panelwright.memory.story import Loop, Story
 from panelwright.tools.briefs import Guide
@@ -22,8 +21,8 @@ def _unbent(sheet: Sheet) -> Sheet:
     return sheet
 
 
-def _sheet(draft: Store, sheet: Sheet, in_use: set[str], profile: Profile) -> Sheet:
-    """Only the user's own pictures stay. A sheet is still made from another where that keeps two of them alike."""
+def _undrawn(draft: Store, sheet: Sheet, profile: Profile) -> Sheet:
+    """Only the user's own pictures stay, with the edits that are to be made of them."""
     first = sheet
     while first.base:
         first = draft.story.sheets[first.base.sheet]
@@ -32,8 +31,28 @@ def _sheet(draft: Store, sheet: Sheet, in_use: set[str], profile: Profile) -> Sh
     sheet = _unbent(sheet).but(wording=None, concept=None, supplied=own, method=method)
     if own:
         return sheet.but(picture=None) if sheet.base else sheet
-    base = sheet.base if sheet.base and sheet.base.sheet in in_use else None
-    return sheet.but(picture=None, base=base, former_style=None)
+    return sheet.but(picture=None, base=None, former_style=None)
+
+
+def _from_main(sheet: Sheet, main: Sheet) -> Sheet:
+    """Another costume or light is an edit of the subject's main sheet, so that both show one person or place."""
+    if sheet.id == main.id or sheet.supplied or main.supplied or sheet.take != main.take:
+        return sheet
+    if sheet.kind == "scene":
+        return sheet.but(base=Base(sheet=main.id))
+    if not (sheet.look and main.look and sheet.look.noun == main.look.noun):
+        return sheet
+    gained = [trait for trait in sheet.look.traits if trait not in main.look.traits]
+    lost = [t for t in main.look.traits if t not in sheet.look.traits and all(t.part != new.part for new in gained)]
+    return sheet.but(base=Base(sheet=main.id, traits=(*gained, *lost)))
+
+
+def _sheets(draft: Store, profile: Profile) -> dict[str, Sheet]:
+    """Each comes after the one that it is made from."""
+    story = draft.story
+    undrawn = {sheet.id: _undrawn(draft, sheet, profile) for sheet in story.sheets.values()}
+    sheets = [_from_main(sheet, undrawn[story.main(sheet.subject)]) for sheet in undrawn.values()]
+    return {sheet.id: sheet for sheet in sorted(sheets, key=lambda sheet: sheet.base is not None)}
 
 
 def _panel(story: Story, panel: Panel) -> Panel:
@@ -48,7 +67,7 @@ def promoted(draft: Store, options: Options) -> tuple[Story, list[str]]:
     if any(writing(story)) or draft.unread():
         raise Mistake(f"The story is still being written. First run: panelwright resume {shell_word(draft.folder)}")
     setup, notes = choose_setup(options)
-    profile, in_use = setup.profile(), {sheet.id for sheet in sheets_in_use(story)}
+    profile = setup.profile()
     # A style that the user never chose gives way to the new profile's own.
     style = profile.diffusion.style if brief.style == brief.setup.profile().diffusion.style else brief.style
     references = {name: one.but(lora=None) for name, one in brief.references.items() if one.pictures}
@@ -63,7 +82,7 @@ def promoted(draft: Store, options: Options) -> tuple[Story, list[str]]:
             references=references,
             account=new_account(setup),
         ),
-        sheets={sheet.id: _sheet(draft, sheet, in_use, profile) for sheet in story.sheets.values()},
+        sheets=_sheets(draft, profile),
         panels=tuple(_panel(story, panel) for panel in story.panels),
         style=None,
         style_concept=None,

@@ -11,10 +11,12 @@ from panelwright.cli import main
 from panelwright.configs.profile import Setup
 from panelwright.memory.story import Loop
 from panelwright.tools.bench import png
-from panelwright.values import file_name
+from panelwright.values import Wording, file_name
 from tests.conftest import PLAN
 from tests.images_api import api as api
 from tests.images_api import hosted_profile, read_profile, write_profile
+from tests.images_api import new as new
+from tests.images_api import one_page as one_page
 from tests.looking import images
 
 
@@ -101,6 +103,22 @@ def test_a_promoted_draft_keeps_its_plan_and_layout_and_is_worded_again(project,
     assert "Mina (juggling" in drawn[1]["text"]
     assert not final.storyboard()["not_drawn"]
     assert not list(final.folder.glob("concepts/*"))
+
+
+def test_a_costume_and_a_light_are_still_edits_of_one_sheet_after_promotion(new, plan, api, tmp_path):
+    draft = new(plan=plan)
+    draft.run()
+    draft.edit(changes.Dress(who="Mina", trait="crown", panels=(2,)), changes.Relight(light="night", panels=(2,)))
+    draft.post_changes(changes.Restyle(style="woodcut"))
+    draft.listen()
+    draft.store.commit(draft.story.but(style=Wording(label="style", text="woodcut")), draft.transcript()[0])
+    before = len(api.requests)
+    draft.promote(tmp_path / "final", str(tmp_path / "own.toml"), review=True).run()
+    edits = [one["prompt"] for one in api.requests[before:] if "image" in one]
+    assert sorted(("Give the girl a crown." in one, "at night" in one) for one in edits) == [
+        (False, True),
+        (True, False),
+    ]
 
 
 def test_the_command_promotes_a_draft_to_the_merge_and_keeps_the_users_own_picture(project, tiny_profiles, tmp_path):

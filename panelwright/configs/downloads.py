@@ -51,10 +51,10 @@ def needs(profile: Profile) -> list[Need]:
     names += [profile.screening.model] * profile.screening.enabled
     names += [vision.viewer] * (profile.audit.asks != "nothing" and not language.viewer)
     names += [language.writer, language.reader] * (not language.url)
-    names += [language.embedder] * bool(profile.diffusion.vocabulary)
     found = [need for stage in STAGES for need in _drawing(profile.at(stage))]
     found += [Need(model=name) for name in names if name]
     found += [Need(model=vision.outliner, only_for="pictures made elsewhere")] * (not vision.detector)
+    found.append(Need(model=language.embedder, only_for="" if profile.diffusion.vocabulary else "feedback in words"))
     return list(dict.fromkeys(found))
 
 
