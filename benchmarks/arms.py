@@ -65,6 +65,7 @@ def _shortcuts() -> dict[str, Arm]:
         "as the profile has it": {},
         "guidance throughout": {"diffusion": {"guided_share": 1}},
         "guidance on a third": {"diffusion": {"guided_share": 0.34}},
+        "inner layers every other step": {"diffusion": {"deep_every": 2}},
         "8 steps": {"diffusion": {"steps": 8}},
         "half the training": {"concepts": {"steps": 8, "scene_steps": 5}},
         "training at half size": {"concepts": {"scale": 0.5}},

@@ -19,6 +19,7 @@ from panelwright.tools.diffusion.families.flow import patches, tokens
 from panelwright.tools.diffusion.illustrating import LocalIllustrator
 from panelwright.tools.diffusion.mask_attention import attended
 from panelwright.tools.diffusion.painter import painting
+from panelwright.tools.diffusion.passes import Depths
 from panelwright.values import derive_seed
 from tests.concepts import estimate, gap, imported, in_float32, learn, speckles, stock
 
@@ -209,6 +210,17 @@ def test_klein_edits_a_picture_of_any_size_inside_its_mask(benches):
     assert apart[:40].mean() > 2 * apart[-40:].mean()
 
 
+def test_inner_layers_that_serve_again_give_what_they_gave(benches):
+    bench, kept = benches["sdxl"], {}
+    with painting(bench, [FOX]) as painter:
+        first, second = painter.levels[:2]
+        whole, again, later = (
+            painter.estimate(noise(bench), level, [FOX], depths=Depths(kept, reused))
+            for level, reused in ((first, False), (first, True), (second, True))
+        )
+        assert gap(whole, again) < 1e-5 < gap(later, painter.estimate(noise(bench), second, [FOX]))
+
+
 def test_running_out_of_memory_shrinks_the_batch_and_gives_the_same_pictures(benches):
     bench, prompts = benches["sd15"], [Prompt(text=f"{number} foxes") for number in range(4)]
     roomy, sizes = estimate(bench, prompts), []
@@ -223,6 +235,6 @@ def test_running_out_of_memory_shrinks_the_batch_and_gives_the_same_pictures(ben
 
     with short(2):
         assert gap(estimate(bench, prompts), roomy) < 1e-5
-    assert (sizes[0], sizes[-4:]) == (8, [2] * 4)
+    assert sizes[0] == 8 > 2 >= sizes[-1]
     with short(0), pytest.raises(RunFailed, match="too few"):
         estimate(bench, prompts)

@@ -89,12 +89,12 @@ class _Studio:
         view, at = View(plate=plate, shot="medium", seed=number), self.bench.profile.merge.at
         return Staging(view=view, scene=place, whole=place, relight=False, figures=figures, merge_at=at)
 
-    def story(self) -> None:
+    def story(self, length: int = PANELS) -> None:
         profile, panels = self.bench.profile, list[File]()
         cast = [self.concept(seed, person=True) for seed in range(CHARACTERS)]
         places = [self.concept(100 + seed, person=False) for seed in range(PLACES)]
-        staged = [self._staging(n, [prompt for _, prompt in cast], *places[n % PLACES]) for n in range(PANELS)]
-        for start in range(0, PANELS, PANELS_AT_ONCE):
+        staged = [self._staging(n, [prompt for _, prompt in cast], *places[n % PLACES]) for n in range(length)]
+        for start in range(0, length, PANELS_AT_ONCE):
             request = requests.MergePanels(panels=tuple(staged[start : start + PANELS_AT_ONCE]), size=(self.side,) * 2)
             panels += [one.file for one in self.run(catalogue.MERGE_PANELS, request).panels]
         for sheet, prompt in cast:
@@ -105,7 +105,7 @@ class _Studio:
 
 
 SHORTCUTS: dict[str, dict[str, Any]] = {
-    "diffusion": {"guided_share": 0.4},
+    "diffusion": {"guided_share": 0.4, "deep_every": 2},
     "concepts": {"scale": 0.5},
     "grid": {"scale": 0.5},
 }
@@ -130,9 +130,15 @@ def edit(profile: Profile) -> Timed:
     }
 
 
+def _story(name: str, studio: _Studio) -> Timed:
+    """A short one comes first, and bears the cost of loading the models and building the kernels."""
+    studio.under({"diffusion": {"steps": 5}, "concepts": {"steps": 2, "scene_steps": 1}}).story(PANELS_AT_ONCE)
+    return {name: studio.story}
+
+
 def story(profile: Profile) -> Timed:
-    return {"story": _Studio(profile).story}
+    return _story("story", _Studio(profile))
 
 
 def story_with_shortcuts(profile: Profile) -> Timed:
-    return {"story, with shortcuts": _Studio(profile).under(SHORTCUTS).story}
+    return _story("story, with shortcuts", _Studio(profile).under(SHORTCUTS))

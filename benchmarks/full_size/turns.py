@@ -27,7 +27,7 @@ def _job(configs: Path, out: Path, job: str, line: Connection) -> None:
     profile = weights.setup(configs, out, name).profile()
     line.send("begun")
     timed = getattr(ours, work)(profile) if side == "ours" else getattr(stock, work)(profile, side == "compiled")
-    # A story is timed as a user meets it, loading and all. CUDA graphs are recorded on the run after the first.
+    # A story has warmed itself up. CUDA graphs are recorded on the run after the first.
     for one in [] if work.startswith("story") else [*timed.values()] * (1 + (side == "compiled")):
         one()
     line.send("ready")

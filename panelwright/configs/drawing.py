@@ -1,8 +1,8 @@
 """The settings of the image model and of the kernels that run on it."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from panelwright.values import Method, Start, Value
 
@@ -39,6 +39,8 @@ class Diffusion(Source):
     steps: int = Field(ge=2, le=200)
     guidance: float = Field(ge=1)
     guided_share: float = Field(ge=0, le=1)
+    deep_every: int = Field(default=1, ge=1)
+    """A U-Net runs its inner layers at only one step in this many."""
     batch: int = Field(ge=1)
     style: str
     negative: str
@@ -46,6 +48,18 @@ class Diffusion(Source):
     vocabulary: str | None = None
     from_references: bool = False
     """It has no room for the merge or the grid, and draws and edits from the sheets in their place."""
+
+    @property
+    def flows(self) -> bool:
+        return self.family in ("flux", "klein")
+
+    @model_validator(mode="after")
+    def _suits_the_family(self) -> Self:
+        if self.flows and (self.deep_every > 1 or self.sampler != "ddim"):
+            raise ValueError("deep_every and sampler are for the families sd and sdxl")
+        if self.from_references and self.family not in ("klein", "openai"):
+            raise ValueError("only the families klein and openai can draw from_references")
+        return self
 
     @property
     def source(self) -> Source:

@@ -42,7 +42,7 @@ class Residence:
         try:
             absent = [network for network in networks if network not in self._present]
             for network in networks:
-                self._present[network] = self._present.pop(network, None) or bytes_of(network)
+                self._present[network] = self._present.pop(network, 0) or bytes_of(network)
             for idle in self._idle() if absent else ():
                 if sum(self._present.values()) > self.budget:
                     self._park(idle)

@@ -7,7 +7,6 @@ from typing import Literal
 import numpy as np
 import torch
 from PIL import Image, ImageOps
-from scipy import ndimage
 from torch import Tensor
 
 from panelwright.tools.bench import Bench
@@ -62,7 +61,7 @@ def _cut(bench: Bench, picture: Image.Image, branch: Branch) -> Cutout:
     [subject], strangers = match(bench, picture, [figure.target.but(box=None, foreign=False)])
     mask: Mask = masks.sharpened(picture, subject.with_held) if subject else np.ones(picture.size[::-1], bool)
     # Only a posed figure has gaps to see through; in a prop, a hole is a pale part that the finder missed.
-    mask = ndimage.binary_fill_holes(mask) if figure.still else mask
+    mask = masks.solid(mask) if figure.still else mask
     box, cutout = masks.bounds(mask), masks.lifted(picture, mask)
     height = figure.height * (1 if branch.close else min(1.1, (box.bottom - box.top) / USUAL_HEIGHT))
     extent = layout.Extent(height * cutout.width / cutout.height, height, figure.floats, box.bottom > 0.985)

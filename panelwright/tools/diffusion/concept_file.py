@@ -36,6 +36,16 @@ class Lora(NamedTuple):
     scale: float = 1
 
 
+def _moved(tensors: dict[str, Tensor], device: torch.device | None, dtype: torch.dtype) -> dict[str, Tensor]:
+    """In one piece, for a LoRA has a thousand small ones. Odd sizes go last, so that the rest stay aligned."""
+    names = sorted(tensors, key=lambda name: tensors[name].numel() % 8)
+    if not names:
+        return {}
+    whole = torch.cat([tensors[name].flatten() for name in names]).to(device, dtype)
+    parts = whole.split([tensors[name].numel() for name in names])
+    return {name: part.view(tensors[name].shape) for name, part in zip(names, parts, strict=True)}
+
+
 @dataclass(eq=False)
 class Concept:
     header: Header = field(default_factory=Header)
@@ -53,7 +63,8 @@ class Concept:
         tensors |= {f"token.{index}": vector for index, vector in enumerate(self.vectors)}
         for layer, lora in self.lora.items():
             tensors |= {f"{layer}.lora_A.weight": lora.down, f"{layer}.lora_B.weight": lora.up}
-        stored = {name: t.detach().half().cpu().contiguous() for name, t in tensors.items() if t is not None}
+        stored = _moved({n: t.detach() for n, t in tensors.items() if t is not None}, torch.device("cpu"), torch.half)
+        stored = {name: tensor.clone() for name, tensor in stored.items()}
         # Kept apart, since small weights times a small scale would round to nothing.
         stored |= {
             f"{layer}.scale": torch.tensor(float(one.scale)) for layer, one in self.lora.items() if one.scale != 1
@@ -65,7 +76,7 @@ class Concept:
         cls, data: bytes, device: torch.device | None = None, dtype: torch.dtype = torch.float32
     ) -> "Concept":
         stored = {name.replace("base_model.model.", "denoiser."): t for name, t in safetensors.torch.load(data).items()}
-        tensors = {name: tensor.to(device, dtype) for name, tensor in stored.items()}
+        tensors = _moved({name: t for name, t in stored.items() if not name.endswith(".scale")}, device, dtype)
         layers = sorted(name.removesuffix(".lora_A.weight") for name in tensors if name.endswith(".lora_A.weight"))
         return cls(
             read_header(data),

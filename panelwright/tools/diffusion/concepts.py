@@ -16,7 +16,8 @@ from panelwright.tools.diffusion.backbone import Backbone, backbone
 from panelwright.tools.diffusion.captions import nearest_style, posed
 from panelwright.tools.diffusion.concept_file import Concept, Header
 from panelwright.tools.diffusion.fitting import Example, Trained, fit
-from panelwright.tools.diffusion.painter import painting, with_concepts
+from panelwright.tools.diffusion.painter import painting
+from panelwright.tools.diffusion.passes import with_concepts
 from panelwright.tools.diffusion.recipes import RECIPES, Recipe
 from panelwright.tools.diffusion.views import View, views_of
 from panelwright.tools.requests import LearnConcept, Learned

@@ -45,7 +45,7 @@ class Cell:
         """Past the panel's edge, the edge runs on."""
         (left, top, right, bottom), (width, height) = self.window, self.picture.size
         rows, columns = np.arange(top, bottom).clip(0, height - 1), np.arange(left, right).clip(0, width - 1)
-        window = Image.fromarray(np.asarray(picture or self.picture)[np.ix_(rows, columns)])
+        window = Image.fromarray(np.asarray(picture or self.picture).take(rows, 0).take(columns, 1))
         return window.resize((self.size, self.size), Image.Resampling.LANCZOS)
 
     def crop_mask(self, mask: Mask) -> Mask:

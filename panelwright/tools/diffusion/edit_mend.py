@@ -2,8 +2,6 @@
 
 import numpy as np
 from PIL import Image
-from scipy import ndimage
-from skimage.color import deltaE_cie76
 
 from panelwright.tools.bench import Bench
 from panelwright.tools.diffusion.edit_cell import PAPER
@@ -11,7 +9,7 @@ from panelwright.tools.diffusion.edit_work import BEYOND, Work
 from panelwright.tools.requests import Mending
 from panelwright.tools.vision import masks, references
 from panelwright.tools.vision.align import Figure, Pose, align, around, carried
-from panelwright.tools.vision.colours import lab
+from panelwright.tools.vision.colours import distances
 from panelwright.tools.vision.masks import Mask
 
 FITS = 0.5
@@ -30,13 +28,13 @@ def _grafted(work: Work, sheet: Figure, head: Pose, region: Mask, lines: bool) -
     rigid = (
         (down < -0.2) | (np.hypot(across, down) < 1.5) | covered & (down < 1) | (np.abs(across) < 0.9) & (down < 2.2)
     )
-    differs = (deltaE_cie76(lab(laid), lab(work.start)) > 9) & rigid
+    differs = (distances(laid, work.start) > 9) & rigid
     if differs[np.hypot(across, down) < 0.9].mean() < 0.5:
         differs &= np.hypot(across, 1.6 * (down - 0.6)) > 0.45
     thick = masks.grow(masks.shrink(differs, side / 128), side / 128)
     graft = masks.touching(thick, region) | (differs & region & (down < 0.55) & lines)
     graft |= masks.touching(differs & ~covered, graft)
-    graft = ndimage.binary_fill_holes(masks.grow(graft, side / 64)) & rigid
+    graft = masks.solid(masks.grow(graft, side / 64)) & rigid
     return Image.composite(laid, work.start, masks.feather(graft, side / 128)), graft
 
 

@@ -2,8 +2,6 @@
 
 import numpy as np
 from PIL import Image
-from scipy import ndimage
-from skimage.color import deltaE_cie76
 
 from panelwright.tools.bench import Bench
 from panelwright.tools.briefs import Target
@@ -13,7 +11,7 @@ from panelwright.tools.diffusion.erase import FRINGE, SLIVER, uncover
 from panelwright.tools.diffusion.painter import Painter
 from panelwright.tools.requests import GridEdit, Patched
 from panelwright.tools.vision import masks
-from panelwright.tools.vision.colours import lab
+from panelwright.tools.vision.colours import distances
 from panelwright.tools.vision.locate import match
 from panelwright.tools.vision.masks import Mask
 
@@ -24,17 +22,17 @@ PLAIN = 14
 def _differences(before: Image.Image, after: Image.Image, near: Mask | None) -> Mask:
     """Where two drawings plainly differ. A shifted outline or mouth is thin, and counts only `near` the parts."""
     side = before.width
-    differs = deltaE_cie76(lab(before), lab(after)) > PLAIN
+    differs = distances(before, after) > PLAIN
     thick = masks.grow(masks.shrink(differs, side / 80), side / 80)
     if near is not None:
         thick = masks.touching(masks.grow(thick, side / 40), masks.grow(near, side / 32)) & thick | differs & near
     # A thin end, such as a sleeve, comes with the part that it belongs to.
     whole = masks.touching(differs & masks.grow(thick, side / 16), thick)
-    return np.asarray(ndimage.binary_fill_holes(masks.grow(whole, side / 128)))
+    return masks.solid(masks.grow(whole, side / 128))
 
 
 def _papery(picture: Image.Image) -> Mask:
-    return np.asarray(deltaE_cie76(lab(picture), lab(Image.new("RGB", (1, 1), PAPER))) < PLAIN)
+    return distances(picture, Image.new("RGB", (1, 1), PAPER)) < PLAIN
 
 
 def _to_the_outline(start: Image.Image, edited: Image.Image, figure: Mask, changed: Mask) -> Image.Image:

@@ -46,7 +46,7 @@ def _drawn_shapes(ink: Mask) -> Mask:
     side = min(ink.shape)
     level = ndimage.binary_opening(masks.grow(ink, side / 64), np.ones((1, ink.shape[1] * 2 // 5)))
     strokes = ndimage.binary_closing(ink & ~level, np.ones((side // 16, 1))) | ink & ~level
-    return np.asarray(ndimage.binary_fill_holes(masks.grow(strokes, side / 50)))
+    return masks.solid(masks.grow(strokes, side / 50))
 
 
 def _near_shapes(depth: Image.Image) -> Mask:

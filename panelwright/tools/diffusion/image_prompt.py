@@ -49,14 +49,13 @@ def _read(settings: IPAdapter, part: str) -> dict[str, Tensor]:
 class _Encoder:
     """Needed only to make a concept. Drawing uses the tokens in the concept's file."""
 
-    def __init__(self, settings: IPAdapter, denoiser: Any, dtype: torch.dtype) -> None:
+    def __init__(self, settings: IPAdapter, convert: Any, dtype: torch.dtype) -> None:
         self.vision = transformers.CLIPVisionModelWithProjection.from_pretrained(
             locate(settings.encoder_model or settings.model),
             subfolder=settings.encoder,
             dtype=dtype,
             use_safetensors=True,
         )
-        convert = denoiser._convert_ip_adapter_image_proj_to_diffusers
         self.projection = convert(None, _read(settings, "image_proj"), low_cpu_mem_usage=False).to(dtype).eval()
 
     def tokens(self, pictures: Sequence[Image.Image]) -> Tensor:
@@ -113,7 +112,8 @@ def embed(bench: Bench, pictures: Sequence[Image.Image]) -> Tensor:
     """The tokens of all the pictures, and then those of as many blank ones, which guidance pushes away from."""
     settings, model = _settings(bench), backbone(bench)
     _keys_and_values(bench, model)
-    return bench.models.get(settings.model, _Encoder, settings, type(model.denoiser), model.dtype).tokens(pictures)
+    convert = type(model.denoiser)._convert_ip_adapter_image_proj_to_diffusers
+    return bench.models.get(settings.model, _Encoder, settings, convert, model.dtype).tokens(pictures)
 
 
 def _attention(heads: int, pair: Any, prompts: list[Shown], scale: float, queries: Tensor) -> Tensor:

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageOps
-from scipy import ndimage
 
 from panelwright.tools.bench import Bench
 from panelwright.tools.diffusion.backbone import backbone
@@ -12,7 +11,7 @@ from panelwright.tools.diffusion.captions import misfits
 from panelwright.tools.diffusion.fitting import Example
 from panelwright.tools.requests import LearnConcept
 from panelwright.tools.vision.finder import main_subject
-from panelwright.tools.vision.masks import Mask, bounds, feather, shrink, square_around
+from panelwright.tools.vision.masks import Mask, bounds, feather, shrink, solid, square_around
 
 PAPER = "#fcfaf6"
 NATIVE = {"character": 0.66, "prop": 0.5}
@@ -41,7 +40,7 @@ def _from_sheet(bench: Bench, sheet: Image.Image, word: str) -> tuple[Image.Imag
     sheet = ImageOps.contain(sheet, (size, size), LANCZOS)
     mask = main_subject(bench, sheet, word)
     box = bounds(mask)
-    sheet.putalpha(feather(ndimage.binary_fill_holes(mask), 2))
+    sheet.putalpha(feather(solid(mask), 2))
     figure = sheet.crop(box.pixels(sheet.size))
     figure.thumbnail((size * 3 // 4, size * 3 // 4), LANCZOS)
     return figure, min(box.bottom, 0.93)

@@ -1,5 +1,6 @@
 """Plain names for colours, to say in words what an audit saw."""
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor
@@ -25,7 +26,13 @@ _LABS = rgb2lab(np.array([ImageColor.getrgb(s) for row in _SWATCHES.values() for
 
 
 def lab(picture: Image.Image) -> Lab:
-    return np.asarray(rgb2lab(np.asarray(picture)), np.float32)
+    return np.asarray(cv2.cvtColor(np.asarray(picture) / np.float32(255), cv2.COLOR_RGB2Lab), np.float32)
+
+
+def distances(one: Image.Image, other: Image.Image) -> NDArray[np.float32]:
+    """CIE76, for each pixel."""
+    apart = lab(one) - lab(other)
+    return np.asarray(np.sqrt(np.einsum("ijk,ijk->ij", apart, apart)))
 
 
 def colour_names(pixels: Lab) -> NDArray[np.str_]:

@@ -1,7 +1,9 @@
 """Masks are boolean arrays the size of their picture."""
 
+import math
 from collections.abc import Iterable
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
@@ -17,25 +19,47 @@ def box_of(edges: Iterable[float]) -> Box:
     return Box(left=left, top=top, right=right, bottom=bottom)
 
 
+def _bytes(mask: Mask) -> NDArray[np.uint8]:
+    return mask.astype(np.uint8)
+
+
+def _window(mask: Mask, margin: float) -> tuple[slice, slice]:
+    """Rows and columns that hold the mask and a margin. The work on a figure then costs nothing for the rest."""
+    (left, top, width, height), reach = cv2.boundingRect(_bytes(mask)), math.ceil(margin)
+    return slice(max(0, top - reach), top + height + reach), slice(max(0, left - reach), left + width + reach)
+
+
 def bounds(mask: Mask) -> Box:
-    rows, columns = mask.nonzero()
-    height, width = mask.shape
-    return box_of([columns.min() / width, rows.min() / height, (columns.max() + 1) / width, (rows.max() + 1) / height])
+    if not mask.any():
+        raise ValueError("an empty mask has no bounds")
+    (rows, columns), (height, width) = _window(mask, 0), mask.shape
+    return box_of([columns.start / width, rows.start / height, columns.stop / width, rows.stop / height])
+
+
+def _distances(mask: Mask) -> NDArray[np.float32]:
+    # Rounded, since its last digit differs with the number of threads.
+    return np.asarray(cv2.distanceTransform(_bytes(~mask), cv2.DIST_L2, cv2.DIST_MASK_PRECISE).round(3), np.float32)
 
 
 def grow(mask: Mask, pixels: float) -> Mask:
-    grown: Mask = ndimage.distance_transform_edt(~mask) <= pixels if mask.any() else mask
+    grown, window = mask.copy(), _window(mask, pixels)
+    if mask.any():
+        grown[window] = _distances(mask[window]) <= pixels
     return grown
 
 
 def shrink(mask: Mask, pixels: float) -> Mask:
-    return ~grow(~mask, pixels)
+    shrunk, window = mask.copy(), _window(mask, 1)
+    shrunk[window] = ~grow(~mask[window], pixels)
+    return shrunk
 
 
 def feather(mask: Mask, pixels: float) -> Image.Image:
     """Opaque on the mask, and falling to exactly nothing `pixels` beyond it."""
-    opacity = (1 - ndimage.distance_transform_edt(~mask) / pixels).clip(0, 1) * mask.any()
-    return Image.fromarray((opacity * 255).round().astype(np.uint8))
+    opacity, window = np.zeros(mask.shape, np.uint8), _window(mask, pixels)
+    if mask.any():
+        opacity[window] = ((1 - _distances(mask[window]) / pixels).clip(0, 1) * 255).round()
+    return Image.fromarray(opacity)
 
 
 def union(masks: Iterable[Mask], size: tuple[int, int]) -> Mask:
@@ -59,33 +83,47 @@ def from_box(box: Box, size: tuple[int, int]) -> Mask:
 
 def touching(mask: Mask, seeds: Mask) -> Mask:
     """The connected parts of `mask` that hold a seed."""
-    return np.asarray(ndimage.binary_propagation(seeds & mask, mask=mask))
+    count, labels = cv2.connectedComponents(_bytes(mask), connectivity=4)
+    seeded, parts = np.zeros(count, bool), np.asarray(labels, np.int32)
+    seeded[parts[seeds & mask]] = True
+    return np.asarray(seeded.take(parts))
+
+
+def solid(mask: Mask) -> Mask:
+    """With its holes filled."""
+    rim = np.ones_like(mask)
+    rim[1:-1, 1:-1] = False
+    return ~touching(~mask, rim)
 
 
 def fill(picture: Image.Image, hole: Mask, sideways: float = 4) -> Image.Image:
     """Draws the surroundings across a hole, mostly sideways, as horizons and floors run."""
     if hole.all() or not hole.any():
         return picture
-    nearest = ndimage.distance_transform_edt(hole, (sideways, 1), return_distances=False, return_indices=True)
-    spread = Image.fromarray(np.asarray(picture)[tuple(nearest)]).filter(ImageFilter.GaussianBlur(picture.width / 200))
-    return Image.composite(spread, picture, as_picture(hole))
+    window, filled = _window(hole, 1 + picture.width / 50), picture.copy()
+    nearest = ndimage.distance_transform_edt(hole[window], (sideways, 1), return_distances=False, return_indices=True)
+    spread = Image.fromarray(np.asarray(picture)[window][tuple(nearest)])
+    corner = window[1].start, window[0].start
+    filled.paste(spread.filter(ImageFilter.GaussianBlur(picture.width / 200)), corner, as_picture(hole[window]))
+    return filled
 
 
 def sharpened(picture: Image.Image, mask: Mask, backdrop: Image.Image | None = None) -> Mask:
     """A finder's edge is rough. Where the backdrop is known, or plain, the colours say exactly where a figure ends."""
-    pixels, near = np.asarray(picture, np.float32), grow(mask, picture.width / 64)
+    exact, window = mask.copy(), _window(mask, picture.width / 20)
+    pixels, near = np.asarray(picture)[window], grow(mask[window], picture.width / 64)
     if not (ring := grow(near, picture.width / 32) & ~near).any():
         return mask
-    apart = np.abs(pixels - (np.asarray(backdrop) if backdrop else np.median(pixels[ring], axis=0))).max(2)
-    inside = shrink(mask, picture.width / 256)
-    return (
-        touching(near & (apart > 24) | inside, inside) if np.percentile(apart[ring], 80) < 8 and inside.any() else mask
-    )
+    ground = np.asarray(backdrop)[window] if backdrop else np.median(pixels[ring], axis=0)
+    apart = np.maximum.reduce([np.abs(pixels[..., at] - ground[..., at].astype(np.float32)) for at in range(3)])
+    if np.percentile(apart[ring], 80) < 8 and (inside := shrink(mask[window], picture.width / 256)).any():
+        exact[window] = touching(near & (apart > 24) | inside, inside)
+    return exact
 
 
 def matte(mask: Mask, inset: float = 0.55) -> Image.Image:
     """A smooth opacity for cutting a figure out. By default it drops the outermost pixels, which are half backdrop."""
-    blurred = ndimage.gaussian_filter(mask.astype(np.float32), 1.1)
+    blurred = cv2.GaussianBlur(mask.astype(np.float32), (9, 9), 1.1, borderType=cv2.BORDER_REFLECT)
     return Image.fromarray(((blurred - inset) / 0.4 * 255).clip(0, 255).astype(np.uint8))
 
 

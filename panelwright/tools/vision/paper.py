@@ -47,7 +47,7 @@ def drawn(picture: Image.Image) -> Mask | None:
     if grain > 12:
         return None
     ink = apart > 10 + 2 * grain
-    parts, count = ndimage.label(ndimage.binary_fill_holes(masks.grow(ink, min(picture.size) / 100)))
+    parts, count = ndimage.label(masks.solid(masks.grow(ink, min(picture.size) / 100)))
     if not count:
         return None
     largest = parts == np.bincount(parts.ravel())[1:].argmax() + 1

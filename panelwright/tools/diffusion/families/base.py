@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,7 +12,6 @@ from PIL import Image
 from torch import Tensor, nn
 
 from panelwright.configs.drawing import Source
-from panelwright.errors import Mistake
 from panelwright.tools.device import best_device, half_precision
 from panelwright.tools.diffusion import fused
 from panelwright.tools.diffusion.families import text
@@ -52,7 +52,7 @@ class Backbone(ABC):
             network.requires_grad_(False).to(memory_format=torch.channels_last)
         self.denoiser, self.vae, self.controlnet = parts[self.layout.denoiser[0]], parts["vae"], parts.get("controlnet")
         names = list(self.layout.classes())[1:]
-        self.encoders = nn.ModuleList(parts[name] for name in names)
+        self.encoders: Any = nn.ModuleList(parts[name] for name in names)
         folders = [self._checkpoint.folder / name.replace("text_encoder", "tokenizer") for name in names]
         self.tokenizers = [transformers.AutoTokenizer.from_pretrained(one, trust_remote_code=False) for one in folders]
         widths = self.vae.config.get("encoder_block_out_channels") or self.vae.config.block_out_channels
@@ -117,7 +117,7 @@ class Backbone(ABC):
 
     def references(self, pictures: Sequence[Image.Image]) -> Conditions:
         """One row, with which a model that was trained for it draws from these pictures."""
-        raise Mistake(f"{self.source.model} cannot draw from reference pictures. Leave out diffusion.from_references.")
+        raise NotImplementedError
 
     def _autoencode(self, work: Callable[[], Tensor]) -> Tensor:
         with self.residence.holding(self.vae):
@@ -177,6 +177,10 @@ class Backbone(ABC):
     def _predict(
         self, latents: Tensor, levels: Tensor, given: Conditions, hint: Tensor | None, scale: float
     ) -> Tensor: ...
+
+    def keeping(self, wanted: bool) -> AbstractContextManager[list[Tensor]]:
+        """Collects what a U-Net's inner layers give. A pass that is given that as "deep" runs only the outer ones."""
+        return nullcontext([])
 
     @abstractmethod
     def watch(self, words: str, maps: list[Tensor]) -> Iterator[Any]:

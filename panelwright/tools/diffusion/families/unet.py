@@ -1,6 +1,7 @@
 """The Stable Diffusion families: SD 1.5, SDXL, and the pocket model, which is built like SD 1.5."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import diffusers
@@ -75,9 +76,33 @@ class StableDiffusion(Backbone):
             hint = hint.expand(-1, 3, -1, -1).contiguous(memory_format=torch.channels_last)
             down, mid = self.controlnet(*inputs, hint, conditioning_scale=scale, return_dict=False, **extra)
             extra |= {"down_block_additional_residuals": down, "mid_block_additional_residual": mid}
-        output: Tensor = self.denoiser(*inputs, **extra).sample.float()
+        with self._outermost(given["deep"]) if "deep" in given else nullcontext():
+            output: Tensor = self.denoiser(*inputs, **extra).sample.float()
         signal, noise = levels[:, 1, None, None, None], levels[:, 2, None, None, None]
         return signal * latents - noise * output if self._velocity else (latents - noise * output) / signal
+
+    @contextmanager
+    def keeping(self, wanted: bool) -> Iterator[list[Tensor]]:
+        deep: list[Tensor] = []
+        inner = self.denoiser.up_blocks[-2]
+        with inner.register_forward_hook(lambda block, inputs, output: deep.append(output) if wanted else None):
+            yield deep
+
+    @contextmanager
+    def _outermost(self, deep: Tensor) -> Iterator[None]:
+        """Leaves the U-Net only its first and last blocks, with `deep` in place of all between."""
+        unet = self.denoiser
+        whole = down, _, up = unet.down_blocks, unet.mid_block, unet.up_blocks
+
+        def shortened(block: Any, inputs: Any, output: Any) -> tuple[Tensor, Any]:
+            return deep.contiguous(memory_format=torch.channels_last), output[1][:-1]
+
+        unet.down_blocks, unet.mid_block, unet.up_blocks = down[:1], None, up[-1:]
+        try:
+            with down[0].register_forward_hook(shortened):
+                yield
+        finally:
+            unet.down_blocks, unet.mid_block, unet.up_blocks = whole
 
     def watch(self, words: str, maps: list[Tensor]) -> Iterator[Any]:
         place = len(text.ids(self.tokenizers[0], words))  # the row opens with one more

@@ -59,6 +59,7 @@ def _transformer(model: Any, picture: Tensor, encoder_hidden_states: Tensor, **o
             x, change = checkpoint(_block, block, x, change, encoder_hidden_states, use_reentrant=False)
         else:
             x, change = _block(block, x, change, encoder_hidden_states)
+    assert change is not None
     x = x + change
     x = model.proj_out(x) if linear else _places(model.proj_out(_picture(x, picture)))
     return (_picture(_places(picture) + x, picture),)
