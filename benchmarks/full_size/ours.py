@@ -6,6 +6,7 @@ A detector with random weights finds nothing, so a stand-in finds one figure in 
 import time
 from collections import Counter
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 from unittest import mock
 
@@ -13,7 +14,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.full_size.work import CHARACTERS, PANELS, PLACES, REPAIRS, TEXT, Timed, picture
-from panelwright.agents.turns import PANELS_AT_ONCE
+from panelwright.agents.turns import CELLS_AT_ONCE, PANELS_AT_ONCE
 from panelwright.configs.profile import Profile
 from panelwright.tools import catalogue, requests
 from panelwright.tools.bench import Bench
@@ -28,7 +29,7 @@ GIRL = Target(id="girl", name="Girl", label="girl", sheet=None)
 FIGURE = np.asarray(picture(512).convert("L")) < 255
 
 
-class _Middle:
+class Middle:
     def __init__(self, *names: str) -> None: ...
 
     def knows(self, picture: Image.Image) -> bool:
@@ -41,13 +42,13 @@ class _Middle:
         return [finder.Found(self.outline(picture, ""), dict.fromkeys(labels, 1))]
 
 
-class _Studio:
+class Studio:
     def __init__(self, profile: Profile) -> None:
-        mock.patch.object(finder, "GroundedFinder", _Middle).start()
+        mock.patch.object(finder, "GroundedFinder", Middle).start()
         self.bench, self.side, self.spent = Bench(profile, Models()), profile.diffusion.size, Counter[str]()
 
-    def under(self, changes: dict[str, dict[str, Any]]) -> "_Studio":
-        other = _Studio(
+    def under(self, changes: dict[str, dict[str, Any]]) -> "Studio":
+        other = Studio(
             self.bench.profile.but(**{k: getattr(self.bench.profile, k).but(**v) for k, v in changes.items()})
         )
         other.bench.models, other.bench.files = self.bench.models, self.bench.files
@@ -97,8 +98,9 @@ class _Studio:
         for start in range(0, length, PANELS_AT_ONCE):
             request = requests.MergePanels(panels=tuple(staged[start : start + PANELS_AT_ONCE]), size=(self.side,) * 2)
             panels += [one.file for one in self.run(catalogue.MERGE_PANELS, request).panels]
-        for sheet, prompt in cast:
-            panels = self.edit(panels, prompt, profile.grid.strength, sheet)
+        for (sheet, prompt), start in product(cast, range(0, length, CELLS_AT_ONCE)):
+            some = slice(start, start + CELLS_AT_ONCE)
+            panels[some] = self.edit(panels[some], prompt, profile.grid.strength, sheet)
         for number in range(REPAIRS):
             self.edit([panels[number]], cast[0][1], profile.loop.strength)
         print({name: round(seconds, 1) for name, seconds in self.spent.items()}, flush=True)
@@ -112,16 +114,16 @@ SHORTCUTS: dict[str, dict[str, Any]] = {
 
 
 def panel(profile: Profile) -> Timed:
-    studio = _Studio(profile)
+    studio = Studio(profile)
     shortened = {"panel, with shortcuts": studio.under(SHORTCUTS).panel} if profile.diffusion.guidance > 1 else {}
     return {"panel": studio.panel, **shortened}
 
 
 def edit(profile: Profile) -> Timed:
-    studio = _Studio(profile).under({"grid": {"side": 3}})
+    studio = Studio(profile).under({"grid": {"side": 3}})
     panels = [studio.bench.keep_picture(picture(studio.side, seed)) for seed in range(PANELS)]
 
-    def timed(own: _Studio) -> None:
+    def timed(own: Studio) -> None:
         own.edit(panels, Prompt(text=TEXT), profile.grid.edit_strength)
 
     return {
@@ -130,15 +132,15 @@ def edit(profile: Profile) -> Timed:
     }
 
 
-def _story(name: str, studio: _Studio) -> Timed:
+def _story(name: str, studio: Studio) -> Timed:
     """A short one comes first, and bears the cost of loading the models and building the kernels."""
     studio.under({"diffusion": {"steps": 5}, "concepts": {"steps": 2, "scene_steps": 1}}).story(PANELS_AT_ONCE)
     return {name: studio.story}
 
 
 def story(profile: Profile) -> Timed:
-    return _story("story", _Studio(profile))
+    return _story("story", Studio(profile))
 
 
 def story_with_shortcuts(profile: Profile) -> Timed:
-    return _story("story, with shortcuts", _Studio(profile).under(SHORTCUTS))
+    return _story("story, with shortcuts", Studio(profile).under(SHORTCUTS))

@@ -35,5 +35,5 @@ def default_profile() -> tuple[str, str]:
     if best_device().type == "cpu":
         return "pocket", "no GPU was found"
     gigabytes = memory() / 1e9
-    name = "sdxl" if gigabytes >= 12 else "sd15" if gigabytes >= 6 else "pocket"
+    name = "sdxl" if gigabytes >= 11.5 else "sd15" if gigabytes >= 5.5 else "pocket"
     return name, f"the GPU has {gigabytes:.0f} GB"

@@ -124,13 +124,16 @@ class GroundedFinder:
         self.detector_processor = load_processor(detector, transformers.AutoProcessor)
         self.sam = Sam(segmenter)
         self.segmenter = self.sam.model  # the memory budget counts only the networks that it can see
+        # Drawing, editing and auditing all ask about one picture.
+        self._detected = functools.lru_cache(24)(self._detect)
 
     def knows(self, picture: Image.Image) -> bool:
         return True
 
     def find(self, picture: Image.Image, labels: Sequence[str]) -> list[Found]:
         # One label to a query: the detector runs neighbouring phrases together.
-        results = [self._detect(picture, label) for label in labels]
+        pixels = picture.tobytes()
+        results = [self._detected(pixels, picture.size, label) for label in labels]
         if not any(len(result["boxes"]) for result in results):
             return []
         boxes, scores = (torch.cat([result[key] for result in results]).cpu() for key in ("boxes", "scores"))
@@ -146,7 +149,8 @@ class GroundedFinder:
         nothing = np.zeros(picture.size[::-1], bool)
         return np.asarray(np.any([nothing, *(one.mask for one in self.find(picture, [label]))], axis=0))
 
-    def _detect(self, picture: Image.Image, label: str) -> Any:
+    def _detect(self, pixels: bytes, size: tuple[int, int], label: str) -> Any:
+        picture = Image.frombytes("RGB", size, pixels)
         inputs = self.detector_processor(images=picture, text=[[label]], return_tensors="pt").to(self.detector.device)
         return self.detector_processor.post_process_grounded_object_detection(
             self.detector(**inputs), inputs.input_ids, threshold=0.3, target_sizes=[picture.size[::-1]]
