@@ -9,6 +9,7 @@ from PIL import Image
 
 from training import world
 from training.world.labels import subjects
+from training.world.pages import random_script
 from training.world.pen import SIZE, SQUARE, Size
 
 KINDS = [
@@ -71,8 +72,10 @@ def collage(rng: random.Random, styles: dict[str, float], repertoire: world.Repe
     place = plain if rng.random() < 0.15 else world.random_place(rng, repertoire)
     count = rng.choices([0, 1, 2, 3], [1, 6, 7, 3])[0]
     cast = [world.random_character(rng, repertoire) for _ in range(count)]
-    if not cast or rng.random() < 0.35:
-        return _render(world.random_shot(rng, cast, place, style, repertoire), rng, size)
+    if not cast:
+        return _render(world.random_shot(rng, [], place, style, repertoire), rng, size)
+    if rng.random() < 0.35:
+        return _render(replace(random_script(rng, 1, repertoire).shots[0], style=style), rng, size)
     panel = _render(world.Shot([], [], place, style=style), rng, size)
     width, height = size
     for slot, who in enumerate(cast):

@@ -30,13 +30,14 @@ CLOSING = 6
 
 class Run:
     def __init__(self, folder: Path, start: Path | None) -> None:
-        """`start` is a folder of weights, or None for nothing. A run that has begun ignores it."""
+        """`start` is a folder of weights, or None for nothing. A run that has its checkpoint ignores it."""
         self.folder, self.checkpoint, self._record = folder, folder / "checkpoint", folder / "progress.json"
-        if not self._record.exists():
+        if not (self._record.exists() and self.checkpoint.exists()):
             if start:
                 weights.copy_parts(start, self.checkpoint)
             else:
                 words.create(self.checkpoint / "model")
+        if not self._record.exists():
             self._record.write_text("{}")
         self.progress: dict[str, dict[str, float]] = json.loads(self._record.read_text())
 

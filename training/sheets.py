@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from PIL import Image, ImageDraw
 
 GAP = 8
-HEADING = 44
+HEADING = 72
 
 
 def card(text: str, rows: Sequence[Sequence[Image.Image]]) -> Image.Image:

@@ -10,6 +10,9 @@ from PIL import Image
 from torch import Tensor
 
 from training import world
+from training.world.cast import GARMENTS
+from training.world.casting import COVERINGS
+from training.world.roles import ROLES
 
 CROP = 128
 Table = dict[str, list[str]]
@@ -17,20 +20,39 @@ Table = dict[str, list[str]]
 
 def trait_table(repertoire: world.Repertoire) -> Table:
     colours = ["none", *world.COLOURS]
-    return {
+    costumes = [ROLES[role].costume for role in repertoire.roles]
+    coverings = COVERINGS.values() if repertoire.covering else ()
+    table = {
         "kind": ["none", *repertoire.people, *repertoire.animals, *repertoire.creatures],
         "coat": [*colours, *world.SKIN],
         "hair": ["none", *world.HAIR],
-        "hairstyle": ["none", "pigtails", "long", "ponytail", "curly", "bun", "short", "spiky", "bald"],
-        "garment": ["none", "shirt", "overalls", "coat", "dress"],
+        "hairstyle": [
+            "none",
+            "pigtails",
+            "long",
+            "ponytail",
+            "curly",
+            "bun",
+            "short",
+            "spiky",
+            "bald",
+            *["tuft"] * ("baby" in repertoire.people),
+        ],
+        "garment": [
+            "none",
+            *GARMENTS,
+            *repertoire.garments,
+            *(one["garment"] for one in costumes),
+        ],
         "top": colours,
-        "hat": ["none", *repertoire.hats],
+        "hat": ["none", *repertoire.hats, *coverings, *(one.get("hat", "none") for one in costumes)],
         "hat_colour": colours,
         "cape": colours,
         "scarf": colours,
         "glasses": ["none", "glasses"],
         "pose": ["none", *repertoire.poses],
     }
+    return {name: list(dict.fromkeys(values)) for name, values in table.items()}
 
 
 TRAITS = trait_table(world.SHIPPED)

@@ -78,6 +78,7 @@ class Captioner:
 
     def __init__(self, tokenizer: Any, vectors: Tensor, examples: Iterable[str]) -> None:
         self._tokenizer, self._end = tokenizer.backend_tokenizer, tokenizer.eos_token_id
+        self._tokenizer.no_padding()  # its file may have been saved with padding on
         vectors = F.normalize(vectors)
         known = sorted({token for text in examples for token in self._tokenizer.encode(text).ids})
         self._strangers = ((vectors @ vectors[known].T).amax(1) < UNRELATED).nonzero()[:, 0].tolist()

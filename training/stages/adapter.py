@@ -85,10 +85,10 @@ def random_pair(rng: Random) -> tuple[world.Shot, world.Shot, Mapping[str, str]]
         drawn = world.random_shot(rng, rng.choice([[], [who]]), place, style, world.WHOLE)
         return world.Shot([], [], place, style=style), drawn, {"place": place.kind}
     behind = plain if rng.random() < 0.6 else world.random_place(rng, world.WHOLE)
-    pose = rng.choice(["standing", "standing", "walking", "waving", "sitting"])
+    pose = rng.choice(["standing", "standing", "walking", "sitting"])
     shown = world.Shot([who], [pose], behind, style=rng.choice(["flat", style]))
     drawn = world.random_shot(rng, [who], plain if rng.random() < 0.3 else place, style, world.WHOLE)
-    return shown, drawn, traits_of(who, pose)
+    return shown, drawn, traits_of(who, "none")  # the pose is not shared
 
 
 class Adapter(Diffusion):

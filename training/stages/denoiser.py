@@ -88,7 +88,7 @@ class Denoiser(Diffusion):
         return velocity
 
     def blocks(self) -> list[nn.Module]:
-        """Blocks of one shape share their compiled code, so there is less to compile than in the whole U-Net."""
+        """One by one, so that blocks of one shape can be served from the compiler's cache."""
         kinds = diffusers.models.resnet.ResnetBlock2D, diffusers.Transformer2DModel
         return [module for module in self.unet.modules() if isinstance(module, kinds)]
 

@@ -1,8 +1,10 @@
 """Puts a shot into words, in the order the pocket model expects: cast, action, place, light, style."""
 
+import re
 from random import Random
 
-from training.world.cast import Character
+from training.world.acts import ACTS
+from training.world.cast import PEOPLE, Character
 from training.world.chance import sometimes
 from training.world.descriptions import describe, phrase
 from training.world.places import INDOORS, OUTDOORS, TIMELESS, TIMES, Place
@@ -12,6 +14,10 @@ from training.world.shots import Shot
 from training.world.styles import STYLES
 
 DETAIL_LEVELS = (0.15, 0.5, 0.8, 0.95, 1)
+MOST_DETAIL = {3: 0.5, 4: 0.3}  # by the size of the cast; more would not fit in 77 tokens
+NUMBERS = {2: "two", 3: "three", 4: "four"}
+PLURALS = {"mouse": "mice", "wolf": "wolves", "fox": "foxes", "baby": "babies", "woman": "women", "man": "men"}
+VIEW_WORDS = {"side": ["side view", "seen from the side", "in profile"], "back": ["seen from behind", "back view"]}
 PLAIN_WORDS = ["on a plain white background", "white background", "character sheet"]
 BESIDE_WORDS = ["next to", "beside", "looking at", "finding", "near"]
 
@@ -35,10 +41,6 @@ FILLERS = [
     "shy",
     "old",
     "young",
-    "together",
-    "slowly",
-    "carefully",
-    "suddenly",
 ]
 
 
@@ -48,28 +50,60 @@ def caption(shot: Shot, rng: Random, action: bool = True, place: bool = True, de
     Defaults (standing, happy, day, flat) are often left unsaid, so that a prompt without them gets them.
     """
     subject = _subject(shot, rng, action, rng.choice(DETAIL_LEVELS) if detail is None else detail)
-    clauses = [subject]
+    clauses, link = [subject], rng.choice((", ", ", ", " "))
     if place and (rng.random() < 0.88 or not subject):
-        clauses += _setting(shot.place, rng)
+        setting = _setting(shot.place, rng, set_off=link == ", " or not subject)
+        clauses = [*setting, subject] if rng.random() < 0.1 else [subject, *setting]
     if shot.style != "flat" or rng.random() < 0.4:
         position = 0 if rng.random() < 0.2 else len(clauses)
         clauses.insert(position, rng.choice(STYLES[shot.style]))
-    text = rng.choice((", ", ", ", " ")).join(clause for clause in clauses if clause)
+    text = link.join(clause for clause in clauses if clause)
+    text = re.sub(r"\ba (?=[aeio]|um|unc)", "an ", text)
     return f"{text}." if rng.random() < 0.2 else text
 
 
 def _subject(shot: Shot, rng: Random, action: bool, detail: float) -> str:
-    figures = [_figure(who, rng, detail) for who in shot.cast]
+    figures = [_figure(who, rng, min(detail, MOST_DETAIL.get(len(shot.cast), 1))) for who in shot.cast]
+    if any(who.kind in PEOPLE for who in shot.cast):  # beside a person, it can go without saying
+        figures = [figure.replace(" pet ", rng.choice((" pet ", " ", " "))) for figure in figures]
+    everyone = (rng.random() < 0.5 and _collective(shot.cast, rng)) or _listed(figures)
     thing = _thing(shot.prop, rng) if shot.prop else ""
     if not action:
-        return " and ".join(figures)
-    text = _doing(shot, figures, thing, rng)
+        return everyone
+    if shot.act:
+        text = rng.choice(ACTS[shot.act].words).format(*figures, cast=everyone, thing=thing)
+    else:
+        text = _doing(shot, figures, everyone, thing, rng)
     if shot.loose_prop:
         text = phrase(text, rng.choice(BESIDE_WORDS), thing) if figures else thing
-    if figures and rng.random() < (0.15 if shot.mood == "happy" else 0.9):
-        text += rng.choice((", ", ", looking ", " ")) + rng.choice(MOODS[shot.mood])
+    if shot.view != "front":
+        text += f", {rng.choice(VIEW_WORDS[shot.view])}"
+    if figures and shot.view != "back" and rng.random() < (0.15 if shot.mood == "happy" else 0.9):
+        mood = rng.choice(MOODS[shot.mood])
+        text += rng.choice((", ", " " if mood.endswith("ing") else ", looking ")) + mood
     openings = {"close": rng.choice(("close-up of ", "portrait of ")), "wide": "wide shot of ", "medium": ""}
     return openings[shot.framing] + text
+
+
+def _listed(figures: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(figures[:-1]), *figures[-1:]]))
+
+
+def _collective(cast: list[Character], rng: Random) -> str | None:
+    """A name for them all, such as "three rabbits", if there is one that leaves out nothing remarkable."""
+    if len(cast) < 2 or any(who.role or who.pet or who.wheelchair for who in cast):
+        return None
+    kinds, number = {who.kind for who in cast}, NUMBERS[len(cast)]
+    if kinds <= {"girl", "boy"} and (len(kinds) > 1 or rng.random() < 0.5):
+        return phrase(
+            number if len(cast) == 2 else rng.choice((number, "a group of")),
+            rng.choice(("children", "kids", "friends")),
+        )
+    if len(kinds) == 1:
+        return phrase(number, PLURALS.get(cast[0].kind, f"{cast[0].kind}s"))
+    if len(cast) > 2 and kinds <= set(PEOPLE) and len({PEOPLE[kind].grown_up for kind in kinds}) == 2:
+        return rng.choice(("a family", f"a family of {number}"))
+    return None
 
 
 def _filler(rng: Random) -> str | None:
@@ -86,24 +120,29 @@ def _thing(prop: Prop, rng: Random) -> str:
     return phrase("a", _filler(rng), colour and sometimes(rng, 0.7, colour), name)
 
 
-def _doing(shot: Shot, figures: list[str], thing: str, rng: Random) -> str:
+def _doing(shot: Shot, figures: list[str], everyone: str, thing: str, rng: Random) -> str:
     if shot.shared_pose:
-        return phrase(" and ".join(figures), _verb(shot.shared_pose, thing, rng))
-    link = rng.choice((" and ", ", "))
-    return link.join(phrase(figure, _verb(pose, thing, rng)) for figure, pose in zip(figures, shot.poses, strict=True))
+        return phrase(everyone, _verb(shot.shared_pose, shot.cast, thing, rng))
+    parts = zip(figures, shot.cast, shot.poses, strict=True)
+    link = rng.choice((" and ", ", ", " while ") if len(figures) == 2 else (" and ", ", "))
+    return link.join(phrase(figure, _verb(pose, [who], thing, rng)) for figure, who, pose in parts)
 
 
-def _verb(pose: str, thing: str, rng: Random) -> str | None:
+def _verb(pose: str, doers: list[Character], thing: str, rng: Random) -> str | None:
+    if pose == "standing" and any(who.wheelchair for who in doers):
+        return None
     verb = rng.choice(POSES[pose].words)
+    if verb.split()[0].endswith("ing") and rng.random() < 0.15:
+        verb = phrase("is" if len(doers) == 1 else "are", verb)
     if pose == "holding":
         return phrase(verb, thing)
     return sometimes(rng, 0.5 if pose == "standing" else 0.93, verb)
 
 
-def _setting(place: Place, rng: Random) -> list[str]:
+def _setting(place: Place, rng: Random, set_off: bool) -> list[str]:
     plain = place.kind == "plain"
     where = rng.choice(PLAIN_WORDS if plain else (OUTDOORS.get(place.kind) or INDOORS[place.kind]).words)
-    if rng.random() < 0.3 and not plain:
+    if set_off and not plain and rng.random() < 0.3:
         where = where.split(" ", 1)[-1]  # "in a forest" becomes "a forest"
     if place.kind not in TIMELESS and rng.random() < (0.3 if place.time == "day" else 0.88):
         return [where, rng.choice(TIMES[place.time])]

@@ -74,6 +74,7 @@ PEOPLE = {
     "grandpa": Person(
         words=["grandpa", "grandfather", "old man", "elderly man"], grown_up=True, hairstyles=["short", "bald"]
     ),
+    "baby": Person(words=["baby", "baby", "toddler"], grown_up=False, hairstyles=["tuft"]),
 }
 ANIMALS = {
     "cat": Animal(
@@ -135,6 +136,10 @@ CREATURES = {
     "ghost": Creature("ghost", size=0.7, floats=True),
     "snowman": Creature("snowman-without-snow", size=0.85),
 }
+GARMENTS = ["shirt", "overalls", "coat", "dress"]
+PETS = {"cat": 0.48, "dog": 0.56, "rabbit": 0.44, "hamster": 0.36, "mouse": 0.36, "pig": 0.5}  # and their statures
+MOUNTS = ["horse", "horse", "dragon", "dragon", "elephant", "lion", "bear"]
+HOODS = ("hijab", "space helmet", "knight helmet")  # hats that hide the hair
 
 
 @dataclass
@@ -155,3 +160,8 @@ class Character:
     scarf: str | None = None
     glasses: bool = False
     beard: bool = False
+    role: str | None = None
+    backpack: str | None = None
+    wheelchair: bool = False
+    pet: bool = False  # on all fours
+    stature: float = 1  # beside a grown-up

@@ -1,4 +1,4 @@
-"""Two kinds of random draw that `random.Random` has no short form for."""
+"""Kinds of random draw that `random.Random` has no short form for."""
 
 from collections.abc import Mapping
 from random import Random
@@ -9,6 +9,11 @@ T = TypeVar("T")
 
 def weighted(rng: Random, weights: Mapping[T, float]) -> T:
     return rng.choices(list(weights), list(weights.values()))[0]
+
+
+def happens(rng: Random, probability: float) -> bool:
+    """Draws nothing if it cannot happen, so a repertoire that lacks a feature keeps its seeds."""
+    return probability > 0 and rng.random() < probability
 
 
 def sometimes(rng: Random, probability: float, value: T) -> T | None:

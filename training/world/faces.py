@@ -20,7 +20,7 @@ def draw_face(pen: Pen, rig: Rig, mood: str) -> None:
     pen.part("face")
     _draw_markings(pen, rig)
     for side in SIDES:
-        _draw_eye(pen, rig, side, mood)
+        draw_eye(pen, rig, _eye_centre(rig, side), side, mood)
         _draw_cheek(pen, rig, side)
     _draw_muzzle(pen, rig, mood)
     if rig.who.glasses:
@@ -49,15 +49,21 @@ def _draw_markings(pen: Pen, rig: Rig) -> None:
 def _eye_centre(rig: Rig, side: int) -> Point:
     if rig.ears == "eyes":
         return side * 12, HEAD_Y - 17
-    return FACE_X + side * 9, HEAD_Y if rig.hair else HEAD_Y - 3
+    return FACE_X + side * 9, HEAD_Y if rig.human else HEAD_Y - 3
 
 
-def _draw_eye(pen: Pen, rig: Rig, side: int, mood: str) -> None:
-    x, y = _eye_centre(rig, side)
+def draw_eye(pen: Pen, rig: Rig, centre: Point, side: int, mood: str) -> None:
+    x, y = centre
     lost_in_fur = rig.who.coat == "black" and rig.muzzle not in ("penguin", "robot", "owl", "monkey")
     if rig.muzzle == "patches":
         pen.oval(INK, (x, y), 7, 8)
         pen.disc(WHITE, (x, y), 4.6)
+    elif rig.who.role == "superhero":
+        pen.oval(COLOURS["red"], (x, y), 10, 6.5)
+        pen.disc(WHITE, (x, y), 4.4)
+    elif rig.who.role == "pirate" and side == 1:
+        pen.line(INK, 1.8, (x - 12, y - 10), (x + 9, y + 4))
+        pen.disc(INK, (x, y), 5.6)
     elif lost_in_fur or rig.ears in ("eyes", "feelers"):
         pen.disc(WHITE, (x, y), 5.6)
     if mood == "asleep":
@@ -70,7 +76,7 @@ def _draw_eye(pen: Pen, rig: Rig, side: int, mood: str) -> None:
 
 def _draw_cheek(pen: Pen, rig: Rig, side: int) -> None:
     y = HEAD_Y
-    if rig.hair and not rig.who.beard:
+    if rig.human and not rig.who.beard:
         pen.disc(mix(rig.skin, BLUSH, 0.4), (FACE_X + side * 13.5, y + 8), 3.4)
     dark = darker(rig.skin, 0.5)
     if rig.muzzle == "whiskers":
@@ -95,15 +101,15 @@ def _draw_muzzle(pen: Pen, rig: Rig, mood: str) -> None:
             pen.oval(darker(rig.skin, 0.16), (x, y + 5), 8, 5.5)
             for side in SIDES:
                 pen.disc(INK, (x + side * 3, y + 5), 1.4)
-            _draw_mouth(pen, mood, y + 14)
+            draw_mouth(pen, mood, y + 14)
         case str(muzzle) if muzzle in NOSES:
             pen.oval(NOSES[muzzle], (x, y + 4.5), 3.8, 2.7)
-            _draw_mouth(pen, mood, y + 11)
+            draw_mouth(pen, mood, y + 11)
         case _:
-            _draw_mouth(pen, mood, y + 9)
+            draw_mouth(pen, mood, y + 9)
 
 
-def _draw_mouth(pen: Pen, mood: str, y: float) -> None:
+def draw_mouth(pen: Pen, mood: str, y: float) -> None:
     match mood:
         case "laughing":
             pen.oval(OPEN_MOUTH, (FACE_X, y), 6, 6.5, LOWER_HALF)

@@ -3,16 +3,18 @@
 import math
 from typing import NamedTuple
 
-from training.world.cast import PEOPLE, Character
+from training.world import clothes
+from training.world.cast import Character
 from training.world.colours import COLOURS, INK, WHITE, Colour, darker, lighter
 from training.world.heads import draw_head
-from training.world.pen import Pen, Point
-from training.world.poses import POSES, Limb
+from training.world.pen import WHOLE, Pen, Point, ellipse_points
+from training.world.poses import POSES, Limb, Pose
 from training.world.props import HELD, Prop
-from training.world.rig import SIDES, Rig, rig_for
+from training.world.rig import SIDES, Rig, View, rig_for
 
 SHOE = (70, 52, 58)
-UNDERSHIRT = (240, 236, 228)
+FRAME = (96, 104, 124)
+HALF_ARM = 11.5
 UNDERSHIRT_SLEEVE = (232, 228, 220)
 
 
@@ -31,43 +33,67 @@ class Joints(NamedTuple):
     tip: Point
 
 
-class Cut(NamedTuple):
-    hem: float
-    half_width: float  # at the hem
+def draw_figure(
+    pen: Pen,
+    who: Character,
+    at: Placement,
+    pose: str,
+    mood: str,
+    held: Prop | None,
+    view: View = "front",
+    hands: tuple[Point | None, Point | None] = (None, None),
+) -> None:
+    """Labels the figure's parts within the slot of the pen's current label.
 
-
-CUTS = {"shirt": Cut(24, 13.5), "dress": Cut(31, 21), "coat": Cut(31, 16)}
-
-
-def draw_figure(pen: Pen, who: Character, at: Placement, pose: str, mood: str, held: Prop | None) -> None:
-    """Labels the figure's parts within the slot of the pen's current label."""
-    rig = rig_for(who)
-    limbs = POSES[pose]
-    _set_frame(pen, rig, at, pose)
-    if who.cape:
-        _draw_cape(pen, COLOURS[who.cape])
-    if who.kind == "dragon":
-        _draw_wings(pen, rig)
-    _draw_tail(pen, rig)
-    _draw_leg(pen, rig, -6, limbs.far_leg)
-    _draw_leg(pen, rig, 6, limbs.near_leg)
-    _draw_arm(pen, rig, -11, limbs.far_arm)
-    _draw_torso(pen, rig)
-    hand = _draw_arm(pen, rig, 11, limbs.near_arm)
+    `hands` are points of the panel that the far and the near hand reach for, whatever the pose.
+    """
+    rig, limbs = rig_for(who, view), _in_wheelchair(POSES[pose]) if who.wheelchair else POSES[pose]
+    _set_frame(pen, rig, at, limbs, lying=pose == "sleeping")
+    shoulder, hip = (2, 3) if view == "side" or limbs.edgewise else (11, 6)
+    if view != "back":
+        _draw_what_is_on_the_back(pen, rig)
+    if who.wheelchair:
+        _draw_chair(pen)
+    _draw_leg(pen, rig, limbs.lap - hip, limbs.far_leg)
+    _draw_leg(pen, rig, limbs.lap + hip, limbs.near_leg)
+    _draw_arm(pen, rig, _arm(pen, -shoulder, limbs.far_arm, hands[0]))
+    clothes.draw_torso(pen, rig, seated=limbs.lap > 0 or (who.garment == "robe" and not limbs.upright))
+    if who.backpack and view != "back":
+        clothes.draw_straps(pen, rig, COLOURS[who.backpack])
+    if who.wheelchair:
+        _draw_wheel(pen)
+    arm = _arm(pen, shoulder, limbs.near_arm, hands[1])
+    _draw_arm(pen, rig, arm)
+    if view == "back":
+        _draw_what_is_on_the_back(pen, rig)
     if who.scarf:
-        _draw_scarf(pen, COLOURS[who.scarf])
-    draw_head(pen, rig, "asleep" if pose == "sleeping" else mood)
+        clothes.draw_scarf(pen, COLOURS[who.scarf])
+    with pen.shifted(tilt=limbs.nod):
+        draw_head(pen, rig, "asleep" if pose == "sleeping" else mood)
     if held:
-        _draw_held(pen, held, *hand)
+        _draw_held(pen, held, *arm.tip)
 
 
-def _set_frame(pen: Pen, rig: Rig, at: Placement, pose: str) -> None:
+def _in_wheelchair(pose: Pose) -> Pose:
+    """The arms keep their pose."""
+    return POSES["seated"]._replace(far_arm=pose.far_arm, near_arm=pose.near_arm, rise=0)
+
+
+def _set_frame(pen: Pen, rig: Rig, at: Placement, pose: Pose, lying: bool) -> None:
     scale = at.height / (100 + rig.stretch)
-    x = at.x + at.facing * 6 * scale if pose == "sleeping" else at.x
-    lift = 48 + POSES[pose].rise
-    if pose not in ("sitting", "sleeping"):  # long legs add height only when they point down
-        lift += rig.stretch
-    pen.frame(x, at.ground - lift * scale, scale, POSES[pose].tilt, at.facing)
+    x = at.x + at.facing * 6 * scale if lying else at.x
+    lift = 48 + pose.rise + (rig.stretch if pose.upright else 0)
+    pen.frame(x, at.ground - lift * scale, scale, pose.tilt, at.facing)
+
+
+def _arm(pen: Pen, shoulder_x: float, limb: Limb, target: Point | None) -> Joints:
+    """Reaching, the elbow drops as far as it must, and the arm grows if it is too short."""
+    root = (shoulder_x, -1)
+    if target is None:
+        return _joints(root, limb, HALF_ARM)
+    tip = pen.locate(target)
+    x, y = _midpoint(root, tip)
+    return Joints(root, (x, y + math.sqrt(max(0, HALF_ARM**2 - math.dist(root, tip) ** 2 / 4)) / 2), tip)
 
 
 def _joints(root: Point, limb: Limb, half_length: float) -> Joints:
@@ -88,19 +114,40 @@ def _limb_colour(rig: Rig, shade: float) -> Colour:
     return darker(COLOURS["black"] if rig.who.kind == "panda" else rig.skin, shade)
 
 
-def _draw_cape(pen: Pen, colour: Colour) -> None:
-    pen.part("cape")
-    pen.polygon(colour, (-10, -8), (10, -8), (23, 32), (0, 35), (-29, 31))
+def _draw_what_is_on_the_back(pen: Pen, rig: Rig) -> None:
+    if rig.who.cape:
+        clothes.draw_cape(pen, rig, COLOURS[rig.who.cape])
+    if rig.who.kind == "dragon":
+        draw_wings(pen, rig, (-1,) if rig.view == "side" else SIDES)
+    with pen.shifted(x={"front": 0, "side": 3, "back": 14}[rig.view]):
+        draw_tail(pen, rig)
+    if rig.who.backpack:
+        clothes.draw_backpack(pen, rig, COLOURS[rig.who.backpack])
 
 
-def _draw_wings(pen: Pen, rig: Rig) -> None:
+def _draw_chair(pen: Pen) -> None:
+    pen.part("wheelchair")
+    pen.line(FRAME, 4.5, (-28, -4), (-19, -4), (-16, 28), (16, 28), (19, 43), (33, 43))
+    pen.disc(INK, (18, 44), 4.5)
+
+
+def _draw_wheel(pen: Pen) -> None:
+    pen.part("wheelchair")
+    hub = (-8, 31)
+    for rim in ellipse_points(hub, 15, 15, WHOLE, steps=6):
+        pen.line(lighter(FRAME), 1.8, hub, rim)
+    pen.arc(INK, 4.5, hub, 15.5, WHOLE, steps=18)
+    pen.disc(FRAME, hub, 3.5)
+
+
+def draw_wings(pen: Pen, rig: Rig, sides: tuple[int, ...]) -> None:
     pen.part("skin")
     outline = [(6, 0), (36, -18), (33, 6), (24, 2), (18, 12)]
-    for side in SIDES:
+    for side in sides:
         pen.polygon(darker(rig.skin, 0.25), *((side * x, y) for x, y in outline))
 
 
-def _draw_tail(pen: Pen, rig: Rig) -> None:
+def draw_tail(pen: Pen, rig: Rig) -> None:
     pen.part("skin")
     match rig.tail:
         case "thin":
@@ -116,10 +163,10 @@ def _draw_tail(pen: Pen, rig: Rig) -> None:
 
 def _draw_leg(pen: Pen, rig: Rig, hip_x: float, limb: Limb) -> None:
     leg = _joints((hip_x, 22), limb, 11 + rig.stretch / 2)
-    if rig.who.garment == "overalls":
+    if rig.who.garment in clothes.WITH_LEGS:
         pen.part("top")
         colour = rig.top
-    elif rig.who.kind in PEOPLE and rig.who.garment != "dress":
+    elif rig.human and (rig.who.garment != "dress" or rig.who.hat == "hijab"):
         pen.part("bottom")
         colour = COLOURS[rig.who.bottom]
     else:
@@ -130,7 +177,7 @@ def _draw_leg(pen: Pen, rig: Rig, hip_x: float, limb: Limb) -> None:
 
 
 def _draw_foot(pen: Pen, rig: Rig, x: float, y: float) -> None:
-    if rig.who.kind in PEOPLE:
+    if rig.human:
         pen.part("shoes")
         colour = SHOE
     else:
@@ -139,76 +186,24 @@ def _draw_foot(pen: Pen, rig: Rig, x: float, y: float) -> None:
     pen.oval(colour, (x + 2, y + 1), 7, 4.4)
 
 
-def _draw_arm(pen: Pen, rig: Rig, shoulder_x: float, limb: Limb) -> Point:
-    """Returns where the hand is."""
-    arm = _joints((shoulder_x, -1), limb, 11.5)
+def _draw_arm(pen: Pen, rig: Rig, arm: Joints) -> None:
     pen.part("skin")
     pen.line(_limb_colour(rig, 0.06), 7.5, *arm)
     pen.disc(_limb_colour(rig, 0.03), arm.tip, 4.6)
     if rig.who.garment:
         _draw_sleeve(pen, rig, arm)
-    return arm.tip
 
 
 def _draw_sleeve(pen: Pen, rig: Rig, arm: Joints) -> None:
     sleeve = [arm.root, arm.middle]
-    if rig.who.garment == "coat":
+    if rig.who.garment in clothes.LONG_SLEEVED or rig.who.hat == "hijab":
         sleeve.append(_midpoint(arm.middle, arm.tip))
-    if rig.who.garment == "overalls":
+    if rig.who.garment in clothes.OVER_A_SHIRT:
         pen.part("face")
         pen.line(UNDERSHIRT_SLEEVE, 8.6, *sleeve)
     else:
         pen.part("top")
         pen.line(darker(rig.top, 0.1), 8.6, *sleeve)
-
-
-def _draw_torso(pen: Pen, rig: Rig) -> None:
-    if not rig.who.garment:
-        _draw_bare_torso(pen, rig)
-    elif rig.who.garment == "overalls":
-        _draw_overalls(pen, rig.top)
-    else:
-        _draw_garment(pen, rig, CUTS[rig.who.garment])
-
-
-def _draw_bare_torso(pen: Pen, rig: Rig) -> None:
-    pen.part("skin")
-    if rig.who.kind == "robot":
-        pen.box(rig.skin, -15, -6, 15, 25)
-    else:
-        pen.oval(rig.skin, (0, 10), 16, 19)
-    belly = lighter(rig.skin, 0.9 if rig.who.kind == "penguin" else 0.55)
-    pen.oval(belly, (1, 12), 9.5, 11)
-
-
-def _draw_overalls(pen: Pen, colour: Colour) -> None:
-    pen.part("face")  # the undershirt and its sleeves never take the garment's colour, so they stay out of "top"
-    pen.box(UNDERSHIRT, -12, -7, 12, 12)
-    pen.part("top")
-    pen.box(colour, -13.5, 10, 13.5, 25)
-    pen.box(colour, -9, 1, 9, 11)
-    for strap in (-9, 5):
-        pen.box(colour, strap, -7, strap + 4, 2)
-
-
-def _draw_garment(pen: Pen, rig: Rig, cut: Cut) -> None:
-    pen.part("top")
-    pen.polygon(rig.top, (-11, -7), (11, -7), (cut.half_width, cut.hem), (-cut.half_width, cut.hem))
-    if rig.who.striped:
-        stripe = INK if rig.who.top == "white" else WHITE
-        for y in (2, 11, 20):
-            reach = 11 + (cut.half_width - 11) * (y + 9) / (cut.hem + 7)
-            pen.box(stripe, -reach, y, reach, y + 3.2)
-    if rig.who.garment == "coat":
-        button = WHITE if rig.who.top == "black" else darker(rig.top, 0.5)
-        for y in (5, 13, 21):
-            pen.disc(button, (2, y), 1.8)
-
-
-def _draw_scarf(pen: Pen, colour: Colour) -> None:
-    pen.part("scarf")
-    pen.line(colour, 8, (-11, -3), (11, -3))
-    pen.line(colour, 7, (-6, 0), (-9, 13))
 
 
 def _draw_held(pen: Pen, prop: Prop, x: float, y: float) -> None:

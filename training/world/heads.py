@@ -2,15 +2,17 @@
 
 from typing import NamedTuple
 
+from training.world.cast import HOODS
 from training.world.colours import COLOURS, INK, Colour, darker, mix
 from training.world.faces import draw_face
+from training.world.hats import draw_hat, draw_hood
 from training.world.pen import LOWER_HALF, UPPER_HALF, Pen, ellipse_points
+from training.world.profiles import draw_profile
 from training.world.rig import HEAD_Y, SIDES, Rig
 
 INNER_EAR = (250, 170, 176)
 MANE = (150, 70, 30)
 HORN = (250, 228, 170)
-GOLD = (252, 200, 40)
 
 
 class RoundEar(NamedTuple):
@@ -28,17 +30,36 @@ ROUND_EARS = {
 
 
 def draw_head(pen: Pen, rig: Rig, mood: str) -> None:
-    who = rig.who
-    if rig.hair:
-        _draw_back_hair(pen, rig.hair, who.hairstyle)
+    if rig.who.hat in HOODS:
+        draw_hood(pen, rig)
+    elif rig.hair:
+        _draw_head_of_hair(pen, rig, rig.hair)
+    else:
+        _draw_skull(pen, rig)
+    if rig.view == "front":
+        draw_face(pen, rig, mood)
+    elif rig.view == "side":
+        draw_profile(pen, rig, mood)
+    draw_hat(pen, rig)
+
+
+def _draw_head_of_hair(pen: Pen, rig: Rig, hair: Colour) -> None:
+    style = rig.who.hairstyle
+    if rig.view == "front" or style not in ("long", "pigtails", "ponytail"):  # from elsewhere, these hang in front
+        with pen.shifted(x=-4 if rig.view == "side" else 0):
+            _draw_back_hair(pen, hair, style)
     _draw_skull(pen, rig)
-    if rig.hair:
-        _draw_front_hair(pen, rig.hair, who.hairstyle)
-        if who.beard:
-            _draw_beard(pen, rig.hair, rig.skin)
-    draw_face(pen, rig, mood)
-    if who.hat:
-        _draw_hat(pen, who.hat, COLOURS[who.hat_colour])
+    if rig.who.beard and rig.view == "side":
+        with pen.shifted(x=9, squash=0.7):
+            _draw_beard(pen, hair, rig.skin)
+    pen.part("hair")
+    if style == "tuft":
+        pen.line(hair, 4.5, (-5, HEAD_Y - 19), (0, HEAD_Y - 27), (6, HEAD_Y - 25))
+        pen.oval(hair, (0, HEAD_Y - 19), 9, 4)
+    else:
+        {"front": _draw_front_hair, "side": _draw_side_hair, "back": _draw_rear_hair}[rig.view](pen, hair, style)
+    if rig.who.beard and rig.view == "front":
+        _draw_beard(pen, hair, rig.skin)
 
 
 def _draw_back_hair(pen: Pen, hair: Colour, style: str | None) -> None:
@@ -65,7 +86,6 @@ def _draw_back_hair(pen: Pen, hair: Colour, style: str | None) -> None:
 
 
 def _draw_front_hair(pen: Pen, hair: Colour, style: str | None) -> None:
-    pen.part("hair")
     y = HEAD_Y
     if style == "bald":
         pen.oval(hair, (-21, y - 3), 4.5, 8)
@@ -74,6 +94,37 @@ def _draw_front_hair(pen: Pen, hair: Colour, style: str | None) -> None:
         pen.oval(hair, (0, y - 7), 24, 17.5, UPPER_HALF)
         pen.polygon(hair, (-24, y - 8), (-9, y - 8), (-23, y + 5))
         pen.polygon(hair, (24, y - 8), (17, y - 8), (23, y + 1))
+
+
+def _draw_side_hair(pen: Pen, hair: Colour, style: str | None) -> None:
+    y = HEAD_Y
+    if style == "bald":
+        pen.polygon(hair, (-4, y - 2), *ellipse_points((0, y), 24.5, 23, (125, 190), steps=5))
+        return
+    pen.oval(hair, (-1, y - 7), 24, 17.5, UPPER_HALF)
+    pen.oval(hair, (-11, y - 2), 14, 18)
+    match style:
+        case "long":
+            pen.box(hair, -25, y - 3, -4, y + 30)
+        case "pigtails":
+            pen.oval(darker(hair, 0.12), (-19, y + 14), 8, 13)
+        case "ponytail":
+            pen.oval(hair, (-30, y), 8.5, 19)
+
+
+def _draw_rear_hair(pen: Pen, hair: Colour, style: str | None) -> None:
+    y = HEAD_Y
+    if style == "bald":
+        pen.line(hair, 13, (-18, y + 2), (0, y + 9), (18, y + 2))
+        return
+    pen.oval(hair, (0, y - 3), 24.5, 22)
+    match style:
+        case "long":
+            pen.box(hair, -24, y - 3, 24, y + 30)
+        case "pigtails":
+            _draw_back_hair(pen, hair, style)
+        case "ponytail":
+            pen.oval(darker(hair, 0.15), (0, y + 14), 8.5, 19)
 
 
 def _draw_beard(pen: Pen, hair: Colour, skin: Colour) -> None:
@@ -93,6 +144,9 @@ def _draw_skull(pen: Pen, rig: Rig) -> None:
         return
     if rig.ears == "mane":
         pen.disc(mix(rig.skin, MANE, 0.65), (0, y), 31)
+    if rig.view == "side":
+        _draw_skull_from_the_side(pen, rig)
+        return
     for side in SIDES:
         _draw_ear(pen, rig, side)
     pen.oval(rig.skin, (0, y), 23, 22)
@@ -101,22 +155,40 @@ def _draw_skull(pen: Pen, rig: Rig) -> None:
             pen.oval(darker(rig.skin, 0.35), (side * 22, y), 7.5, 15)
 
 
+def _draw_skull_from_the_side(pen: Pen, rig: Rig) -> None:
+    """Ears on top draw together. Of ears at the sides, one shows, in front of the head."""
+    on_top = rig.ears not in ("floppy", "huge", "side")
+    for side in SIDES if on_top else ():
+        with pen.shifted(x=-4 if rig.ears == "eyes" else -3 - 6 * side):
+            _draw_ear(pen, rig, side)
+    pen.oval(rig.skin, (0, HEAD_Y), 23, 22)
+    if rig.ears == "floppy":
+        pen.oval(darker(rig.skin, 0.35), (-9, HEAD_Y + 1), 9, 16)
+    elif not on_top:
+        with pen.shifted(x=13):
+            _draw_ear(pen, rig, -1)
+
+
+def _inner_ear(rig: Rig) -> Colour:
+    return rig.skin if rig.view == "back" else INNER_EAR
+
+
 def _draw_ear(pen: Pen, rig: Rig, side: int) -> None:
     y = HEAD_Y
-    skin = rig.skin
+    skin, inner = rig.skin, _inner_ear(rig)
     match rig.ears:
         case "point":
-            _draw_pointed_ear(pen, skin, INNER_EAR, side, tip=y - 34)
+            _draw_pointed_ear(pen, skin, inner, side, tip=y - 34)
         case "tufts":
             _draw_pointed_ear(pen, skin, skin, side, tip=y - 28)
         case "round" | "big" | "side" | "mane":
             _draw_round_ear(pen, rig, ROUND_EARS[rig.ears], side)
         case "long":
             pen.oval(skin, (side * 10, y - 32), 6.5, 18)
-            pen.oval(INNER_EAR, (side * 10, y - 32), 3, 12)
+            pen.oval(inner, (side * 10, y - 32), 3, 12)
         case "huge":
             pen.oval(darker(skin, 0.1), (side * 25, y), 15, 19)
-            pen.oval(mix(skin, INNER_EAR, 0.6), (side * 26, y), 9, 12)
+            pen.oval(mix(skin, inner, 0.6), (side * 26, y), 9, 12)
         case "horns":
             pen.polygon(HORN, (side * 17, y - 13), (side * 19, y - 35), (side * 7, y - 19))
         case "feelers":
@@ -135,25 +207,4 @@ def _draw_round_ear(pen: Pen, rig: Rig, ear: RoundEar, side: int) -> None:
     centre = (side * ear.out, HEAD_Y - ear.up)
     panda = rig.who.kind == "panda"
     pen.disc(INK if panda else rig.skin, centre, ear.radius)
-    pen.disc(INK if panda else mix(rig.skin, INNER_EAR, 0.7), centre, ear.radius * 0.55)
-
-
-def _draw_hat(pen: Pen, hat: str, felt: Colour) -> None:
-    pen.part("hat")
-    brim = HEAD_Y - 13
-    match hat:
-        case "cap":
-            pen.oval(felt, (0, brim + 1), 23, 16, UPPER_HALF)
-            pen.line(darker(felt, 0.12), 5, (0, brim), (32, brim + 1))
-        case "hat":
-            pen.oval(felt, (0, brim), 18, 21, UPPER_HALF)
-            pen.oval(darker(felt, 0.1), (0, brim), 33, 5)
-        case "wizard hat":
-            pen.polygon(felt, (-19, brim), (-4, brim - 34), (19, brim))
-            pen.oval(darker(felt, 0.1), (0, brim), 29, 4.5)
-        case "crown":
-            outline = [(-14, 4), (-17, 24), (-7, 15), (0, 27), (7, 15), (17, 24), (14, 4)]
-            pen.polygon(GOLD, *((x, brim - up) for x, up in outline))
-        case "bow":
-            pen.polygon(felt, (-3, brim - 16), (23, brim + 1), (23, brim - 16), (-3, brim + 1))
-            pen.disc(darker(felt), (10, brim - 7.5), 3.6)
+    pen.disc(INK if panda else mix(rig.skin, _inner_ear(rig), 0.7), centre, ear.radius * 0.55)

@@ -6,6 +6,7 @@ from random import Random
 
 from training.world.colours import WHITE, Colour, darker, hsv, lighter, mix
 from training.world.labels import FAR, GROUND, MID, NEAR, SKY
+from training.world.landmarks import draw_landmarks
 from training.world.pen import SIZE, Pen, Point
 from training.world.places import OUTDOORS, PLANET, SKIES, TINTS, Place
 
@@ -45,6 +46,7 @@ def draw_landscape(pen: Pen, place: Place) -> None:
     _draw_distance(pen, place, layout, rng)
     _draw_boundary(pen, place, layout, rng)
     _draw_ground(pen, place, layout, rng)
+    draw_landmarks(pen, place.kind, layout.ground, layout.horizon, rng)
     _draw_large_icons(pen, place, layout, rng)
     _draw_small_icons(pen, place, rng)
     pen.tint = None
@@ -178,7 +180,7 @@ def _draw_fence(pen: Pen, layout: Layout) -> None:
 
 def _draw_ground(pen: Pen, place: Place, layout: Layout, rng: Random) -> None:
     pen.label = GROUND
-    level = place.kind in ("city", "maze")
+    level = place.kind in ("city", "maze", "street")
     pen.polygon(layout.ground, *_hills(layout, rise=0, height=0 if level else 5, stretch=57))
     if OUTDOORS[place.kind].backdrop == "clouds":
         for x in range(-40, layout.width + 44, 44):
@@ -193,13 +195,14 @@ def _draw_large_icons(pen: Pen, place: Place, layout: Layout, rng: Random) -> No
         x = rng.uniform(70, layout.width - 66)
         pen.icon(rng.choice(icons), (x, foot), 135)
         return
-    wooded = place.kind in ("forest", "jungle")
+    wooded = place.kind in ("forest", "jungle", "autumn", "street")
     gaps = 1 + layout.width // 300
     sparse = [30 + (layout.width - 60) * index // gaps for index in range(gaps + 1)]
     spots = [x + rng.uniform(-16, 16) for x in (range(0, layout.width + 32, 64) if wooded else sparse)]
     if icons:
         for x in spots:
-            pen.icon(rng.choice(icons), (x, foot), rng.uniform(84, 124) if wooded else rng.uniform(72, 100))
+            icon, size = rng.choice(icons), rng.uniform(84, 124) if wooded else rng.uniform(72, 100)
+            pen.icon(icon, (x, foot), 0.7 * size if place.kind == "street" else size, OUTDOORS[place.kind].foliage)
 
 
 def _draw_small_icons(pen: Pen, place: Place, rng: Random) -> None:

@@ -3,13 +3,14 @@
 from random import Random
 from typing import NamedTuple
 
+from training.world.acts import ACTS
 from training.world.captions import caption
-from training.world.casting import random_character
-from training.world.chance import weighted
+from training.world.casting import random_cast, random_for, with_pets
+from training.world.chance import happens, weighted
 from training.world.panels import Panel, render
 from training.world.pen import SQUARE, Size
 from training.world.repertoires import SHIPPED, Repertoire
-from training.world.shots import Shot, random_place, random_shot
+from training.world.shots import Shot, random_act_shot, random_place, random_shot
 
 GRID_CAST_WEIGHTS = {0: 0.04, 1: 0.7, 2: 0.26}
 STYLE_WEIGHTS = {"flat": 0.8, "sketch": 0.05, "comic": 0.05, "watercolor": 0.04, "sepia": 0.03, "noir": 0.03}
@@ -31,8 +32,10 @@ class Script(NamedTuple):
 
 def random_script(rng: Random, cells: int, repertoire: Repertoire) -> Script:
     single = cells == 1
+    if happens(rng, repertoire.act):
+        return _random_act_script(rng, cells, repertoire)
     count = weighted(rng, repertoire.cast_sizes if single else GRID_CAST_WEIGHTS)
-    cast = [random_character(rng, repertoire) for _ in range(count)]
+    cast = random_cast(rng, count, repertoire)
     place = random_place(rng, repertoire)
     while not cast and place.kind == "plain":  # the panel could be blank
         place = random_place(rng, repertoire)
@@ -46,6 +49,25 @@ def random_script(rng: Random, cells: int, repertoire: Repertoire) -> Script:
     if not single and count == 2 and rng.random() < 0.5:  # a grid's caption may name only one of its cast
         told = Shot([rng.choice(cast)], ["standing"], place, style=style)
     return Script(shots, told, one_place)
+
+
+def _random_act_script(rng: Random, cells: int, repertoire: Repertoire) -> Script:
+    """In a grid the act fills the first panel and some of the others."""
+    name = weighted(rng, repertoire.acts)
+    act = ACTS[name]
+    cast = [random_for(rng, spot.need, repertoire) for spot in act.spots * rng.choice(act.repeats)]
+    if act.spots[0].need == "mover":
+        cast = with_pets(cast, repertoire)
+    place, style = random_place(rng, repertoire), weighted(rng, STYLE_WEIGHTS)
+    if act.places and place.kind != "plain" and rng.random() < 0.85:
+        place.kind = rng.choice([kind for kind in act.places if kind in repertoire.places])
+    shots = [
+        random_shot(rng, cast, place, style, repertoire)
+        if cell and rng.random() < 0.7
+        else random_act_shot(rng, name, cast, place, style)
+        for cell in range(cells)
+    ]
+    return Script(rng.sample(shots, cells), shots[0], one_place=True)
 
 
 def page(rng: Random, cells: int = 1, repertoire: Repertoire = SHIPPED, size: Size = SQUARE) -> Page:

@@ -1,6 +1,8 @@
 """Flat-colour drawing that labels every pixel it paints."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -55,9 +57,29 @@ class Pen:
         self._x = x * self._unit
         self._y = y * self._unit
         self._scale = scale * self._unit
-        self._cos = math.cos(math.radians(tilt))
-        self._sin = math.sin(math.radians(tilt))
+        self._turn(tilt)
         self._facing = facing
+        self._squash = 1.0
+
+    @contextmanager
+    def shifted(
+        self, x: float = 0, y: float = 0, scale: float = 1, squash: float = 1, tilt: float = 0
+    ) -> Iterator[None]:
+        """Moves the origin within the frame for a while. `squash` narrows shapes, but not discs or strokes."""
+        before = self._x, self._y, self._scale, self._squash, self._tilt
+        self._x, self._y = self._project(x, y)
+        self._scale *= scale
+        self._squash *= squash
+        self._turn(self._tilt + tilt)
+        yield
+        self._x, self._y, self._scale, self._squash, tilt = before
+        self._turn(tilt)
+
+    def locate(self, point: Point) -> Point:
+        """Where a point of the panel lies in the frame."""
+        across = (point[0] * self._unit - self._x) / (self._facing * self._scale)
+        down = (point[1] * self._unit - self._y) / self._scale
+        return (across * self._cos + down * self._sin) / self._squash, down * self._cos - across * self._sin
 
     def part(self, name: str) -> None:
         """Moves on to another part of the subject being drawn."""
@@ -97,7 +119,13 @@ class Pen:
         x, y = self._project(*foot)
         self._canvas.paste(image, (int(x - pixels / 2), int(y - pixels * 0.94)), mask)
 
+    def _turn(self, tilt: float) -> None:
+        self._tilt = tilt
+        self._cos = math.cos(math.radians(tilt))
+        self._sin = math.sin(math.radians(tilt))
+
     def _project(self, x: float, y: float) -> Point:
+        x *= self._squash
         across = x * self._cos - y * self._sin
         down = x * self._sin + y * self._cos
         return self._x + self._facing * self._scale * across, self._y + self._scale * down

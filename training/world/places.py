@@ -21,6 +21,7 @@ class Landscape(NamedTuple):
     backdrop: Backdrop
     large_icons: tuple[str, ...] = ()  # on the horizon
     small_icons: tuple[str, ...] = ()  # in the bottom corners
+    foliage: str | None = None  # recolours the large icons
 
 
 class Room(NamedTuple):
@@ -56,7 +57,7 @@ OUTDOORS = {
         small_icons=("tulip",),
     ),
     "park": Landscape(
-        words=["in a park", "at the playground", "in a city park"],
+        words=["in a park", "in a city park"],
         ground=Hsv(0.29, 0.48, 0.78),
         backdrop="city",
         large_icons=("deciduous-tree", "fountain"),
@@ -159,6 +160,43 @@ OUTDOORS = {
         backdrop="cave",
         small_icons=("gem-stone", "rock"),
     ),
+    "labyrinth": Landscape(
+        words=["in a hedge maze", "in a maze", "at a maze entrance", "in a labyrinth"],
+        ground=Hsv(0.12, 0.28, 0.9),
+        backdrop="hills",
+        small_icons=("tulip",),
+    ),
+    "vegetable garden": Landscape(
+        words=["in a vegetable garden", "in a vegetable patch", "in a community garden"],
+        ground=Hsv(0.26, 0.48, 0.74),
+        backdrop="fence",
+    ),
+    "street": Landscape(
+        words=["in a neighborhood", "on a quiet street", "on a road"],
+        ground=Hsv(0.27, 0.45, 0.78),
+        backdrop="hills",
+        large_icons=("house", "house-with-garden", "house", "deciduous-tree"),
+    ),
+    "playground": Landscape(
+        words=["at a playground", "in a schoolyard"], ground=Hsv(0.22, 0.42, 0.84), backdrop="fence"
+    ),
+    "autumn": Landscape(
+        words=["in an autumn forest", "among autumn trees"],
+        ground=Hsv(0.12, 0.5, 0.76),
+        backdrop="hills",
+        large_icons=("deciduous-tree",),
+        small_icons=("fallen-leaf", "maple-leaf"),
+        foliage="orange",
+    ),
+    "windmill": Landscape(
+        words=["by a windmill", "near a windmill"], ground=Hsv(0.24, 0.5, 0.8), backdrop="hills", small_icons=("tulip",)
+    ),
+    "ruins": Landscape(
+        words=["among ancient ruins", "at an ancient temple", "at a dig site"],
+        ground=Hsv(0.1, 0.4, 0.82),
+        backdrop="hills",
+        small_icons=("amphora", "rock"),
+    ),
 }
 INDOORS = {
     "bedroom": Room(words=["in a bedroom", "in a nursery"], shelf_icons=["teddy-bear", "books"], furniture="bed"),
@@ -168,16 +206,22 @@ INDOORS = {
         furniture="couch-and-lamp",
     ),
     "kitchen": Room(words=["in a kitchen", "in a bakery", "in a cafe"], shelf_icons=["teapot", "pot-of-food"]),
-    "workshop": Room(
-        words=["in a workshop", "in an attic", "in a garage"], shelf_icons=["toolbox", "gear"], furniture="package"
-    ),
+    "workshop": Room(words=["in a workshop", "in a garage"], shelf_icons=["toolbox", "gear"], furniture="package"),
     "laboratory": Room(
         words=["in a laboratory", "in a science lab"], shelf_icons=["microscope", "alembic", "test-tube"]
     ),
     "library": Room(
-        words=["in a library", "in a classroom", "at school", "in a bookshop"],
+        words=["in a library", "in a bookshop"],
         shelf_icons=["books", "books", "globe-showing-americas"],
     ),
+    "classroom": Room(words=["in a classroom", "at school"], shelf_icons=[]),
+    "party": Room(
+        words=["at a birthday party", "at a party", "at a celebration"], shelf_icons=[], furniture="wrapped-gift"
+    ),
+    "bathroom": Room(words=["in a bathroom"], shelf_icons=["lotion-bottle", "soap"], furniture="bathtub"),
+    "attic": Room(words=["in an attic", "in a shed"], shelf_icons=[], furniture="package"),
+    "hospital": Room(words=["in a hospital", "at a clinic"], shelf_icons=[], furniture="bed"),
+    "shop": Room(words=["in a shop", "in a grocery store"], shelf_icons=["bread", "red-apple", "carrot", "cookie"]),
 }
 PLANET = "ringed-planet"  # the icon that takes the sun's place in space
 

@@ -18,11 +18,15 @@ class Pose(NamedTuple):
     near_leg: Limb
     tilt: float = 0  # degrees of forward lean
     rise: float = 0  # rig units above standing height
+    upright: bool = True  # the legs point down, so long ones add height
+    lap: float = 0  # how far forward the thighs begin
+    nod: float = 0  # degrees that the head leans forward
+    edgewise: bool = False  # the body is seen from the side, whatever the head does
 
 
 POSES = {
     "standing": Pose(
-        words=["standing", "standing", "looking around", "waiting", "watching", "talking", "listening"],
+        words=["standing", "standing", "looking around", "waiting", "watching", "listening"],
         far_arm=Limb(-18, -14),
         near_arm=Limb(18, 14),
         far_leg=Limb(-3, 0),
@@ -38,7 +42,7 @@ POSES = {
         rise=-1,
     ),
     "running": Pose(
-        words=["running", "running", "racing", "rushing", "chasing", "hurrying"],
+        words=["running", "running", "racing", "rushing", "hurrying"],
         far_arm=Limb(-75, -10),
         near_arm=Limb(60, 140),
         far_leg=Limb(-35, -95),
@@ -78,12 +82,13 @@ POSES = {
         tilt=2,
     ),
     "sitting": Pose(
-        words=["sitting", "sitting", "resting", "kneeling"],
+        words=["sitting", "sitting", "resting"],
         far_arm=Limb(-25, -5),
         near_arm=Limb(30, 50),
         far_leg=Limb(80, 88),
         near_leg=Limb(86, 92),
         rise=-17,
+        upright=False,
     ),
     "sleeping": Pose(
         words=["sleeping", "sleeping", "lying down", "dreaming", "asleep"],
@@ -93,6 +98,7 @@ POSES = {
         near_leg=Limb(2, 0),
         tilt=-86,
         rise=-31,
+        upright=False,
     ),
     "flying": Pose(
         words=["flying", "swimming", "floating", "soaring"],
@@ -109,6 +115,58 @@ POSES = {
         near_arm=Limb(55, 95),
         far_leg=Limb(-3, 0),
         near_leg=Limb(3, 0),
+    ),
+    "kneeling": Pose(
+        words=["kneeling", "crouching"],
+        far_arm=Limb(-10, 10),
+        near_arm=Limb(35, 55),
+        far_leg=Limb(25, -95),
+        near_leg=Limb(45, -95),
+        tilt=8,
+        rise=-12,
+        upright=False,
+    ),
+    "crawling": Pose(
+        words=["crawling"],
+        far_arm=Limb(85, 75),
+        near_arm=Limb(62, 62),
+        far_leg=Limb(35, -30),
+        near_leg=Limb(70, -28),
+        tilt=56,
+        rise=-22,
+        upright=False,
+        nod=-52,
+        edgewise=True,
+    ),
+    # The rest come only in acts, which have the words.
+    "seated": Pose(
+        words=[],
+        far_arm=Limb(-20, 5),
+        near_arm=Limb(25, 45),
+        far_leg=Limb(75, 5),
+        near_leg=Limb(80, 10),
+        rise=-21,
+        upright=False,
+        lap=5,
+    ),
+    "pedalling": Pose(
+        words=[],
+        far_arm=Limb(70, 80),
+        near_arm=Limb(70, 80),
+        far_leg=Limb(85, 15),
+        near_leg=Limb(40, 5),
+        tilt=10,
+        rise=-21,
+        upright=False,
+        lap=1,
+    ),
+    "gazing": Pose(
+        words=[],
+        far_arm=Limb(-18, -14),
+        near_arm=Limb(10, 14),
+        far_leg=Limb(-8, -4),
+        near_leg=Limb(8, 4),
+        nod=-24,
     ),
 }
 MOODS = {

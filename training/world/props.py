@@ -22,6 +22,23 @@ HELD = {
     "basket": "basket",
     "egg": "egg",
     "letter": "envelope",
+    "carrot": "carrot",
+    "bread": "bread",
+    "cookie": "cookie",
+    "sandwich": "sandwich",
+    "soup": "pot-of-food",
+    "cup": "hot-beverage",
+    "seedling": "seedling",
+    "bucket": "bucket",
+    "broom": "broom",
+    "box": "package",
+    "teddy bear": "teddy-bear",
+    "clock": "alarm-clock",
+    "paintbrush": "paintbrush",
+    "toothbrush": "toothbrush",
+    "magnifying glass": "magnifying-glass-tilted-left",
+    "test tube": "test-tube",
+    "trophy": "trophy",
 }
 LARGE = {
     "boat": "sailboat",
@@ -36,6 +53,11 @@ LARGE = {
     "machine": "gear",
     "treasure": "money-bag",
     "train": "locomotive",
+    "bus": "bus",
+    "airplane": "small-airplane",
+    "trash can": "wastebasket",
+    "christmas tree": "christmas-tree",
 }
 PROPS = HELD | LARGE
+FOOD = ["apple", "cake", "carrot", "bread", "cookie", "sandwich", "soup"]
 COLOURED_PROPS = {"balloon", "crystal", "umbrella", "car", "tent"}

@@ -5,7 +5,12 @@ can grow without changing what any of its seeds gives.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+
+from training.world.acts import ACTS
+from training.world.places import INDOORS, OUTDOORS
+from training.world.props import HELD, LARGE
+from training.world.roles import ROLES
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,20 @@ class Repertoire:
     held: Sequence[str]
     large: Sequence[str]
     cast_sizes: Mapping[int, float]
+    garments: Sequence[str] = ()  # for people, besides the four that everyone may wear
+    roles: Sequence[str] = ()
+    acts: Mapping[str, float] = field(default_factory=dict)
+    to_scale: bool = False  # children are shorter than grown-ups
+    # The chance of each, where it can apply.
+    role: float = 0
+    covering: float = 0
+    backpack: float = 0
+    wheelchair: float = 0
+    pet: float = 0
+    group: float = 0  # the cast is a family, children or animals of one kind
+    unison: float = 0  # three or four share a pose
+    turned: float = 0  # seen from the side or from behind
+    act: float = 0
 
 
 def _names(text: str) -> list[str]:
@@ -65,4 +84,34 @@ SHIPPED = Repertoire(
     large=_names("boat, rocket, car, bicycle, tent, campfire, telescope, mirror, door, machine, treasure, train"),
     cast_sizes={0: 0.07, 1: 0.55, 2: 0.36, 3: 0.02},
 )
-WHOLE = replace(SHIPPED, cast_sizes={0: 0.07, 1: 0.5, 2: 0.36, 3: 0.07})
+WHOLE = replace(
+    SHIPPED,
+    families={"person": 0.57, "animal": 0.33, "creature": 0.1},
+    people={"girl": 4, "boy": 4, "woman": 2, "man": 2, "grandma": 1, "grandpa": 1, "baby": 0.7},
+    hats=[*SHIPPED.hats, "beanie", "helmet"],
+    # The labyrinth is a better drawing of the maze.
+    places=[
+        *(kind for kind in (*OUTDOORS, *INDOORS) if kind != "maze"),
+        "forest",
+        "meadow",
+        "living room",
+        "labyrinth",
+    ],
+    poses={**SHIPPED.poses, "kneeling": 0.8},
+    held=list(HELD),
+    large=list(LARGE),
+    cast_sizes={0: 0.09, 1: 0.55, 2: 0.22, 3: 0.09, 4: 0.05},
+    garments=["pajamas", "pajamas", "apron", "robe"],
+    roles=list(ROLES),
+    acts=dict.fromkeys(ACTS, 1) | {"chasing": 3, "talking": 2, "hugging": 2, "giving": 2, "riding": 2, "table": 2},
+    to_scale=True,
+    role=0.2,
+    covering=0.1,
+    backpack=0.07,
+    wheelchair=0.05,
+    pet=0.4,
+    group=0.6,
+    unison=0.7,
+    turned=0.22,
+    act=0.33,
+)

@@ -5,9 +5,12 @@ The rig is 100 units tall and faces right. Its origin is just below the shoulder
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 from training.world.cast import ANIMALS, PEOPLE, Character, Ears, Muzzle, Tail
 from training.world.colours import COLOURS, HAIR, SKIN, Colour
+
+View = Literal["front", "side", "back"]
 
 HEAD_Y = -28
 SIDES = (-1, 1)
@@ -22,10 +25,15 @@ class Rig:
     ears: Ears | None
     muzzle: Muzzle | None
     tail: Tail | None
-    stretch: int  # a grown-up's extra length of leg
+    stretch: int  # a grown-up's extra length of leg; a baby's is negative
+    view: View
+
+    @property
+    def human(self) -> bool:
+        return self.who.kind in PEOPLE
 
 
-def rig_for(who: Character) -> Rig:
+def rig_for(who: Character, view: View = "front") -> Rig:
     person = PEOPLE.get(who.kind)
     animal = None if person else ANIMALS[who.kind]
     skin = _required(who, "coat", who.coat, SKIN if person else COLOURS)
@@ -37,7 +45,8 @@ def rig_for(who: Character) -> Rig:
         ears=animal.ears if animal else None,
         muzzle=animal.muzzle if animal else None,
         tail=animal.tail if animal else None,
-        stretch=7 if person and person.grown_up else 0,
+        stretch=7 if person and person.grown_up else -9 if who.kind == "baby" else 0,
+        view=view,
     )
 
 

@@ -3,20 +3,30 @@
 from dataclasses import dataclass
 from random import Random
 
+from training.world.acts import ACTS, VEHICLES
+from training.world.beasts import GAITS
 from training.world.cast import CREATURES, Character
-from training.world.chance import weighted
+from training.world.chance import happens, weighted
 from training.world.colours import VIVID
 from training.world.places import TIME_WEIGHTS, Place
 from training.world.props import COLOURED_PROPS, Prop
 from training.world.repertoires import SHIPPED, Repertoire
+from training.world.rig import View
 
 MOOD_WEIGHTS = {"happy": 6, "laughing": 1.4, "sad": 1, "surprised": 1.2, "angry": 0.5}
 PORTRAIT_POSES = {"standing", "waving", "cheering", "pointing"}
+BABY_POSES = ["crawling", "crawling", "sitting", "sitting", "sleeping", "standing", "walking", "waving"]
+PET_POSES = [pose for pose in GAITS if pose != "bearing"]
+WHEELCHAIR_POSES = ["standing", "waving", "cheering", "pointing", "holding"]  # for the arms
+TURNED_POSES: dict[View, set[str]] = {
+    "side": {"standing", "walking", "running", "pointing", "sitting", "kneeling", "holding"},
+    "back": {"standing", "walking", "waving", "cheering", "jumping", "pointing"},
+}
 
 
 @dataclass
 class Shot:
-    """Up to three characters, each with a pose. A prop that nobody holds leaves room for two."""
+    """Up to four characters, each with a pose. Outside an act, a prop that nobody holds leaves room for two."""
 
     cast: list[Character]
     poses: list[str]
@@ -25,10 +35,12 @@ class Shot:
     prop: Prop | None = None
     framing: str = "medium"  # or "close" or "wide"
     style: str = "flat"
+    view: View = "front"
+    act: str | None = None  # a key of ACTS, which then decides the poses and views
 
     @property
     def loose_prop(self) -> Prop | None:
-        return None if "holding" in self.poses else self.prop
+        return None if "holding" in self.poses or self.act else self.prop
 
     @property
     def shared_pose(self) -> str | None:
@@ -44,14 +56,41 @@ def random_shot(rng: Random, cast: list[Character], place: Place, style: str, re
     poses = _random_poses(rng, cast, repertoire)
     prop = _random_prop(rng, poses, repertoire)
     framing = _random_framing(rng, poses, prop)
-    return Shot(cast, poses, place, weighted(rng, MOOD_WEIGHTS), prop, framing, style)
+    if any(who.pet for who in cast) and framing == "close":
+        framing = "medium"
+    mood = weighted(rng, MOOD_WEIGHTS)
+    return Shot(cast, poses, place, mood, prop, framing, style, _random_view(rng, cast, poses, framing, repertoire))
+
+
+def random_act_shot(rng: Random, name: str, cast: list[Character], place: Place, style: str) -> Shot:
+    act = ACTS[name]
+    prop = _coloured(rng, rng.choice(act.thing.names)) if act.thing else None
+    if act.fixture in VEHICLES:
+        prop = act.fixture, rng.choice(VIVID)
+    poses = [spot.pose for spot, _ in act.row(len(cast))]
+    framing = "close" if act.close and rng.random() < 0.3 else "medium"
+    return Shot(cast, poses, place, weighted(rng, MOOD_WEIGHTS), prop, framing, style, act=name)
+
+
+def _random_view(rng: Random, cast: list[Character], poses: list[str], framing: str, repertoire: Repertoire) -> View:
+    if not cast or any(who.kind in CREATURES or who.pet or who.wheelchair for who in cast):
+        return "front"
+    views = [view for view, able in TURNED_POSES.items() if able >= set(poses) and (view, framing) != ("back", "close")]
+    return rng.choice(views) if views and happens(rng, repertoire.turned) else "front"
 
 
 def _random_poses(rng: Random, cast: list[Character], repertoire: Repertoire) -> list[str]:
     poses = [weighted(rng, repertoire.poses) for _ in cast]
     if len(cast) == 2 and rng.random() < 0.5:
         poses[1] = poses[0]
+    if len(cast) > 2 and happens(rng, repertoire.unison):
+        poses = poses[:1] * len(cast)
     for index, who in enumerate(cast):
+        able = (
+            BABY_POSES if who.kind == "baby" else PET_POSES if who.pet else WHEELCHAIR_POSES if who.wheelchair else []
+        )
+        if able and poses[index] not in able:
+            poses[index] = rng.choice(able)
         # An icon cannot be posed, and the one prop belongs to the first character.
         if who.kind in CREATURES or (index > 0 and poses[index] == "holding"):
             poses[index] = "standing"
@@ -65,6 +104,10 @@ def _random_prop(rng: Random, poses: list[str], repertoire: Repertoire) -> Prop 
         name = rng.choice([*repertoire.large, *repertoire.large, *repertoire.held])
     else:
         return None
+    return _coloured(rng, name)
+
+
+def _coloured(rng: Random, name: str) -> Prop:
     return name, rng.choice(VIVID) if name in COLOURED_PROPS else None
 
 

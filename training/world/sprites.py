@@ -8,14 +8,16 @@ import resvg_py
 
 from training.world.cast import CREATURES
 from training.world.icons import sprite_path
+from training.world.landmarks import CROPS
 from training.world.places import INDOORS, OUTDOORS, PLANET
 from training.world.props import PROPS
 
+SCENERY = ["playground-slide", "spider-web", "framed-picture"]  # drawn by name, and so in no table
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32" width="320" height="320">{body}</svg>'
 
 
 def icon_names() -> list[str]:
-    names = {PLANET, *PROPS.values(), *(creature.icon for creature in CREATURES.values())}
+    names = {PLANET, *SCENERY, *CROPS, *PROPS.values(), *(creature.icon for creature in CREATURES.values())}
     for landscape in OUTDOORS.values():
         names.update(landscape.large_icons, landscape.small_icons)
     for room in INDOORS.values():
