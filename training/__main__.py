@@ -79,7 +79,7 @@ def _parser() -> argparse.ArgumentParser:
     train = commands.add_parser("train", help="train stages under budgets of seconds; repeat the command to resume")
     train.set_defaults(command=_train)
     train.add_argument("run", type=Path, metavar="RUN", help="the run's folder; RUN/pocket gets the weights to ship")
-    train.add_argument("budgets", type=_budget, nargs="*", metavar="STAGE=SECONDS")
+    train.add_argument("budgets", type=_budget, nargs="+", metavar="STAGE=SECONDS")
     train.add_argument(
         "--from", dest="start", type=_start, default="shipped", help='"shipped" (default), "nothing" or a folder'
     )

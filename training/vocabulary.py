@@ -29,7 +29,7 @@ HEADING = (
 
 def merge(present: Table, drawn: Mapping[str, Sequence[str]]) -> Table:
     """A new key brings its own words, and takes them from any key that stood in for it."""
-    new = {key: list(words) for key, words in drawn.items() if key not in present}
+    new = {key: list(dict.fromkeys(words)) for key, words in drawn.items() if key not in present}
     taken = {word for key, words in new.items() for word in (key, key.removesuffix("ing"), *words)}
     kept = {key: [word for word in words if word not in taken] for key, words in present.items() if key in drawn}
     return kept | {key: [word for word in words if word != key] for key, words in new.items()}

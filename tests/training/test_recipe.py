@@ -237,7 +237,10 @@ def test_the_commands_train_a_toy_and_draw_it_under_its_start(toy, tmp_path):
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [(["unet=5"], "the stages are autoencoder, denoiser"), (["--from", "nowhere"], "a folder with model/ in it")],
+    [
+        (["unet=5"], "the stages are autoencoder, denoiser"),
+        (["--from", "nowhere", "depth=5"], "a folder with model/ in it"),
+    ],
 )
 def test_a_mistake_in_the_command_is_explained_before_anything_is_written(tmp_path, capsys, arguments, message):
     with pytest.raises(SystemExit):

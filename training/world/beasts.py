@@ -56,7 +56,8 @@ def draw_beast(pen: Pen, who: Character, at: Placement, pose: str, mood: str) ->
             pen.oval(darker(rig.skin, 0.12), (x + paw * length, -4), 9, 5.5)
     with pen.shifted(*gait.neck, scale=0.95 if pose == "bearing" else 1.15):
         if who.scarf:
-            draw_scarf(pen, COLOURS[who.scarf])
+            with pen.shifted(*((-22, -26) if pose == "sleeping" else (0, 0))):  # behind the head, off the ground
+                draw_scarf(pen, COLOURS[who.scarf])
         draw_head(pen, rig, "asleep" if pose == "sleeping" else mood)
 
 

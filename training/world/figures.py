@@ -71,7 +71,7 @@ def draw_figure(
     with pen.shifted(tilt=limbs.nod):
         draw_head(pen, rig, "asleep" if pose == "sleeping" else mood)
     if held:
-        _draw_held(pen, held, *arm.tip)
+        _draw_held(pen, held, arm.tip, clear=10 if view == "side" else 0)
 
 
 def _in_wheelchair(pose: Pose) -> Pose:
@@ -206,7 +206,8 @@ def _draw_sleeve(pen: Pen, rig: Rig, arm: Joints) -> None:
         pen.line(darker(rig.top, 0.1), 8.6, *sleeve)
 
 
-def _draw_held(pen: Pen, prop: Prop, x: float, y: float) -> None:
+def _draw_held(pen: Pen, prop: Prop, hand: Point, clear: float) -> None:
+    """`clear` moves it out and down, away from a face in profile."""
     name, colour = prop
     pen.part("prop")
-    pen.icon(HELD[name], (x + 8, y + 9), 40, colour)
+    pen.icon(HELD[name], (hand[0] + 8 + clear / 2, hand[1] + 9 + clear), 40, colour)
