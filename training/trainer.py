@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -102,7 +103,7 @@ class Trainer:
         return loss
 
     @functools.cached_property
-    def _memory(self) -> torch.cuda._POOL_HANDLE:
+    def _memory(self) -> Any:
         """The graphs can share their memory, because each loss is read before the next graph runs."""
         return torch.cuda.graph_pool_handle()
 
