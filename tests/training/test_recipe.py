@@ -116,6 +116,8 @@ def test_the_finder_keeps_each_class_that_it_knew(continued):
     assert list(new.config.id2label.values()) == KINDS
     rows = [KINDS.index(name) for _, name in sorted(old.config.id2label.items())]
     assert torch.equal(new.decode_head.classifier.weight[rows], old.decode_head.classifier.weight)
+    blank = torch.ones(1, 3, 64, 64)
+    assert new(blank).logits.softmax(1)[0, 0].min() > 0.9  # the new classes do not claim the scenery
 
 
 def test_the_stock_pipeline_and_the_product_read_a_picture_alike_through_the_exported_adapter(continued, bench):

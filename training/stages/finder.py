@@ -63,10 +63,14 @@ class Finder(Perception):
         return transformers.UperNetForSemanticSegmentation(config)
 
     def inherit(self, earlier: dict[str, Tensor]) -> dict[str, Tensor]:
-        """Classes are matched by name, so that it keeps what it knew when the world grows."""
+        """Classes are matched by name, so that it keeps what it knew when the world grows.
+
+        A new class starts as the mean of the things, since random weights would find it all over the scenery.
+        """
         names = json.loads((self.checkpoint / self.folder / "config.json").read_text())["id2label"]
         kept = {KINDS.index(name): int(row) for row, name in names.items() if name in KINDS}
         for name, fresh in self.model.decode_head.classifier.state_dict(prefix="decode_head.classifier.").items():
+            fresh[:] = earlier[name][1:].mean(0)
             fresh[list(kept)] = earlier[name][list(kept.values())]
             earlier[name] = fresh
         return earlier
