@@ -17,7 +17,6 @@ from panelwright.tools.diffusion import grid, layout
 from panelwright.tools.diffusion.merge import Turn, alternate
 from panelwright.tools.diffusion.painter import painting
 from panelwright.tools.diffusion.schedule import noise
-from panelwright.tools.language.local import Int8Linear
 from panelwright.tools.models import Models
 from panelwright.values import files_in
 
@@ -97,13 +96,6 @@ def test_the_control_scale_falls_after_too_little_change_and_rises_after_too_muc
         return next_scale((Attempt(round=1, method="edit", scale=0.37, outcome=outcome),), loop)
 
     assert after("too subtle") < next_scale((), loop) == 0.37 < after("over-edited")
-
-
-def test_eight_bit_weights_give_nearly_the_same_answer():
-    torch.manual_seed(0)
-    layer, x = torch.nn.Linear(64, 200).bfloat16(), torch.randn(2, 5, 64)
-    ours = Int8Linear(layer)(x)
-    assert (ours - layer.float()(x)).norm() < 0.02 * ours.norm()
 
 
 def test_the_least_recently_used_model_goes_when_memory_is_short():

@@ -7,6 +7,7 @@ from panelwright.tools.bench import Bench
 from panelwright.tools.language import looks, reading, wording
 from panelwright.tools.language.mentions import Member, clause, on_stage
 from panelwright.tools.language.writing import beats
+from panelwright.tools.models import Models
 from panelwright.values import Look, Trait
 
 CAST = Member(id="mira", name="Dr. Mira", category="woman"), Member(id="robin", name="Robin", category="sparrow")
@@ -91,3 +92,12 @@ def test_a_place_is_known_by_its_noun_before_its_furniture(bench):
 def test_a_story_of_any_length_has_one_beat_a_page_and_an_ending(total):
     assert len(set(beats(total))) == total
     assert beats(total)[-1] == "ending"
+
+
+def test_a_page_whose_words_settle_it_needs_no_language_model():
+    bench = Bench(Setup(name="pocket", changes={"language": {"reader": "/no/such/model"}}).profile(), Models())
+    page = "Mira carries a map, smiling, while Robin flies."
+    request = reading.ReadPage(page=page, caption=page, cast=CAST, previous_page="", previous_cast=(), seed=0)
+    assert [deed.action for deed in reading.read_page(bench, request).deeds] == ["carries a map", "flies"]
+    place = reading.PlacePage(location="the heart of the maze", scenes={"s": "a tall green maze"}, previous="s", seed=0)
+    assert reading.place_page(bench, place).scene == "s"

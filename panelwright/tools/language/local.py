@@ -8,36 +8,16 @@ from typing import Any
 import llguidance.hf
 import torch
 from llguidance import LLMatcher
-from torch import Tensor, nn
-from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache
+from torch import Tensor
+from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from panelwright.tools.device import best_device
+from panelwright.tools.language.decoding import Decoder, shared_length
+from panelwright.tools.language.narrow import narrow
 from panelwright.tools.language.question import MOST_TOKENS, Message, Task
 
 JSON_LAYOUT: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
-PROMPT_CHUNK = 96
 MIN_P = 0.1
-
-
-class Int8Linear(nn.Module):
-    """A CPU decodes as fast as it can read the weights, so 8 bits beat 32 threefold."""
-
-    def __init__(self, layer: nn.Linear) -> None:
-        super().__init__()
-        weight = layer.weight.detach()
-        self.scales = (weight.abs().amax(1) / 126).clamp_(min=1e-8)
-        # A few rows at a time stay in the processor's cache.
-        blocks = zip(weight.split(128), self.scales.split(128), strict=True)
-        self.weight = nn.Buffer(
-            torch.cat([(rows.float() / by[:, None]).round_().to(torch.int8) for rows, by in blocks])
-        )
-        self.bias = layer.bias
-
-    def forward(self, x: Tensor) -> Tensor:
-        rows = x.reshape(-1, x.shape[-1]).to(self.scales.dtype).contiguous()
-        y: Tensor = torch.ops.aten._weight_int8pack_mm(rows, self.weight, self.scales)
-        y = y.reshape(*x.shape[:-1], -1).to(x.dtype)
-        return y if self.bias is None else y + self.bias
 
 
 class LocalChat:
@@ -48,11 +28,7 @@ class LocalChat:
             name, dtype=torch.bfloat16, device_map=self.device, use_safetensors=True, trust_remote_code=False
         )
         if self.device.type == "cpu":
-            for path, layer in list(self.model.named_modules()):
-                if isinstance(layer, nn.Linear) and layer.in_features % 32 == 0:
-                    self.model.set_submodule(path, Int8Linear(layer))
-            # Widening what is left also lets go of the mapped weights file.
-            self.model.float()
+            narrow(self.model)
         self.vocabulary = llguidance.hf.from_tokenizer(self.tokenizer, self.model.get_input_embeddings().num_embeddings)
         self._read_examples = functools.lru_cache(4)(self._read_afresh)
 
@@ -61,10 +37,9 @@ class LocalChat:
     ) -> str:
         opening = self._tokens(task.messages(), add_generation_prompt=False)
         tokens = self._tokens(task.messages() + messages, add_generation_prompt=True)
-        shared = next((i for i, (a, b) in enumerate(zip(opening, tokens, strict=False)) if a != b), len(opening))
         # Always read in the same pieces, so that a resumed run rounds as an unbroken one does.
         self._check = check
-        cache, unread = copy.deepcopy(self._read_examples(tuple(tokens[:shared]))), tokens[shared:]
+        decoder = copy.deepcopy(self._read_examples(tuple(tokens[: shared_length(opening, tokens[:-1])])))
         matcher = LLMatcher(self.vocabulary, LLMatcher.grammar_from_json_schema(schema, JSON_LAYOUT), log_level=0)
         generator = torch.Generator().manual_seed(seed)
         written: list[int] = []
@@ -74,11 +49,12 @@ class LocalChat:
             written += forced
             if matcher.is_stopped():
                 break
-            scores = self._read(unread + forced, cache)
+            scores = decoder.scores(self.model, tokens + written, check)
             allowed = torch.frombuffer(bytearray(matcher.compute_logit_bias()), dtype=torch.uint8) > 0
-            unread = [_sample(scores.masked_fill(~allowed[: len(scores)], -torch.inf), task.temperature, generator)]
-            matcher.consume_tokens(unread)
-            written += unread
+            written.append(
+                _sample(scores.masked_fill(~allowed[: len(scores)], -torch.inf), task.temperature, generator)
+            )
+            matcher.consume_token(written[-1])
         return str(self.tokenizer.decode(written, skip_special_tokens=True))
 
     def _tokens(self, messages: list[Message], add_generation_prompt: bool) -> list[int]:
@@ -87,17 +63,10 @@ class LocalChat:
         )
         return list(encoded["input_ids"])
 
-    def _read_afresh(self, tokens: tuple[int, ...]) -> Any:
-        cache = DynamicCache(config=self.model.config)
-        self._read(list(tokens), cache)
-        return cache
-
-    @torch.no_grad()
-    def _read(self, tokens: list[int], cache: Any) -> Tensor:
-        for chunk in torch.tensor([tokens], device=self.device).split(PROMPT_CHUNK, 1):
-            self._check()
-            scores: Tensor = self.model(chunk, cache=cache, logits_to_keep=1).logits[0, -1]
-        return scores.float().cpu()
+    def _read_afresh(self, tokens: tuple[int, ...]) -> Decoder:
+        decoder = Decoder(self.model)
+        decoder.scores(self.model, list(tokens), self._check, guessing=False)
+        return decoder
 
 
 def _sample(scores: Tensor, temperature: float, generator: torch.Generator) -> int:

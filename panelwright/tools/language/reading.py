@@ -9,6 +9,7 @@ from panelwright.tools.language.ask import Reply, Text, ask, form, line
 from panelwright.tools.language.looks import read_trait
 from panelwright.tools.language.mentions import Member, clause, on_stage
 from panelwright.tools.language.question import Task
+from panelwright.tools.language.vocabulary import known, vocabulary
 from panelwright.tools.language.words import WORD, content, first, lookup, stem
 from panelwright.values import Mood, Trait, Value
 
@@ -117,8 +118,11 @@ def _costume(words: str, verbs: list[str]) -> Trait | None:
     return trait if trait and trait.part not in ("skin", "coat", "hair") else None
 
 
-def _deed(bench: Bench, request: ReadPage, member: Member) -> Deed:
-    words = clause(request.page, member.id, request.cast)
+def _action(bench: Bench, request: ReadPage, member: Member, words: str) -> tuple[str, str | None]:
+    """What the character does, and the thing that it uses."""
+    # A closed world looks up its poses and props in the character's own words, and a model could only shorten those.
+    if content(words) and vocabulary(bench):
+        return next(filter(content, re.split("[,;] ", words))), None
     answer = ask(bench, "reader", ACTION, f"Page: {request.page}\nWho: {member.name}", Action, request.seed)
     # A small model lends one character another's deed, or invents one. The character's own words overrule it.
     own = content(words) or content(request.page)
@@ -127,13 +131,19 @@ def _deed(bench: Bench, request: ReadPage, member: Member) -> Deed:
     names = content(" ".join(f"{other.name} {other.category}" for other in request.cast))
     thing = content(answer.thing)
     is_thing = thing and thing <= own and not thing & names and not first(answer.thing, lexicon.BODY_PARTS)
+    return action, answer.thing.lower() if is_thing and not read_trait(answer.thing) else None
+
+
+def _deed(bench: Bench, request: ReadPage, member: Member) -> Deed:
+    words = clause(request.page, member.id, request.cast)
+    action, thing = _action(bench, request, member, words)
     told = f"{words}. {clause(request.caption, member.id, request.cast)}"
     return Deed(
         who=member.id,
         words=words,
         action=action,
         mood=lookup(words, lexicon.MOODS) or lookup(request.page, lexicon.MOODS) or "happy",
-        thing=answer.thing.lower() if is_thing and not read_trait(answer.thing) else None,
+        thing=thing,
         puts_on=_costume(told, lexicon.PUTTING_ON),
         takes_off=_costume(_LEAVING.sub(r"loses\1", told), lexicon.TAKING_OFF),
     )
@@ -157,15 +167,18 @@ def place_page(bench: Bench, request: PlacePage) -> Placing:
         return Placing(scene=request.previous, reason="it names no new place")
     core = _core(request.location)
     latest_first = sorted(request.scenes, key=lambda scene: scene != request.previous)
-    known = {scene: _core(request.scenes[scene]) for scene in latest_first}
-    for scene, said in known.items():
+    cores = {scene: _core(request.scenes[scene]) for scene in latest_first}
+    for scene, said in cores.items():
         if core == said or (
             core and said and core[-1] == said[-1] and (set(core) <= set(said) or set(said) <= set(core))
         ):
             return Placing(scene=scene, reason="one description holds the other")
-    for scene in [scene for scene, said in known.items() if set(core[-1:]) & set(said) or set(said[-1:]) & set(core)][
-        :2
-    ]:
+    world = vocabulary(bench)
+    drawn_as = world and known(request.location, world.places)
+    alike = [scene for scene, said in cores.items() if set(core[-1:]) & set(said) or set(said[-1:]) & set(core)]
+    for scene in alike[:2]:
+        if world and drawn_as and drawn_as == known(request.scenes[scene], world.places):
+            return Placing(scene=scene, reason="they share a noun, and would be drawn alike")
         prompt = f"First: {request.scenes[scene]}\nSecond: {request.location}"
         answer = ask(bench, "reader", SAME_PLACE, prompt, form({"answer": ["same", "different"]}), request.seed)
         if dict(answer)["answer"] == "same":
