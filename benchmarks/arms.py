@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from panelwright.agents.turns import Task
+from panelwright.configs.profile import overlay
 from panelwright.values import Method, Start
 
 METHODS: tuple[Method, ...] = ("lora", "textual-inversion", "dreambooth", "custom-diffusion", "reference")
@@ -60,9 +61,9 @@ def _audit_and_repair() -> dict[str, Arm]:
 
 
 def _shortcuts() -> dict[str, Arm]:
-    """Each against the profile as it is."""
+    """Each against 12 steps, guidance on half of them, and 16 steps of training."""
     changes: dict[str, dict[str, Any]] = {
-        "as the profile has it": {},
+        "no shortcut": {},
         "guidance throughout": {"diffusion": {"guided_share": 1}},
         "guidance on a third": {"diffusion": {"guided_share": 0.34}},
         "inner layers every other step": {"diffusion": {"deep_every": 2}},
@@ -71,7 +72,8 @@ def _shortcuts() -> dict[str, Arm]:
         "training at half size": {"concepts": {"scale": 0.5}},
         "no concepts": {"concepts": {"enabled": False}},
     }
-    return {name: Arm("sheets", own, DRAWN, "shortcuts") for name, own in changes.items()}
+    full = {"diffusion": {"steps": 12, "guided_share": 0.5}, "concepts": {"steps": 16, "scene_steps": 10}}
+    return {name: Arm("sheets", overlay(full, own), DRAWN, "shortcuts") for name, own in changes.items()}
 
 
 ARMS = {

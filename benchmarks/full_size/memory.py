@@ -6,6 +6,7 @@ Every model is at full size, the language and vision ones too. Steps are cut, si
 import argparse
 import json
 import tempfile
+import time
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +15,7 @@ from unittest import mock
 import torch
 from PIL import Image
 
+from benchmarks import vocabularies
 from benchmarks.full_size import weights
 from benchmarks.full_size.ours import Middle, Studio
 from benchmarks.plans import plan
@@ -21,8 +23,10 @@ from benchmarks.runs import branched
 from panelwright import Project, changes
 from panelwright.agents.turns import PANELS_AT_ONCE
 from panelwright.configs.profile import Setup
+from panelwright.tools.language import local
 from panelwright.tools.vision import finder, viewer
 
+QUOTE = vocabularies.of_bytes().convert_tokens_to_ids('"')
 BRIEF = {
     "diffusion": {"steps": 2},
     "concepts": {"steps": 3, "picture_steps": 3, "scene_steps": 3, "sheet_takes": 1},
@@ -40,6 +44,11 @@ class _Disregarded(finder.GroundedFinder):
         return Middle().find(picture, labels)
 
 
+def _terse(scores: torch.Tensor, *_: object) -> int:
+    """A random model would write until it is stopped."""
+    return QUOTE if scores[QUOTE].isfinite() else int(scores.argmax())
+
+
 def _peak() -> str:
     used, reserved = torch.cuda.max_memory_allocated(), torch.cuda.max_memory_reserved()
     return f"{used / 1e9:.2f} GB in use, {reserved / 1e9:.2f} reserved"
@@ -50,7 +59,12 @@ def whole_job(setup: Setup, folder: Path) -> None:
     (path := folder / "plan.json").write_text(json.dumps(story | {"Story": story["Story"][:PANELS_AT_ONCE]}))
     branched(Project.create(folder / "made", plan=path, profile=setup.name), folder / "story", setup.changes)
     project = Project(folder / "story")
-    with mock.patch.object(finder, "GroundedFinder", _Disregarded), mock.patch.object(viewer, "MOST_TOKENS", 4):
+    project.on_progress = lambda progress: print(time.strftime("%X"), progress.agent, progress.text[:60], _peak())
+    with (
+        mock.patch.object(local, "_sample", _terse),
+        mock.patch.object(finder, "GroundedFinder", _Disregarded),
+        mock.patch.object(viewer, "MOST_TOKENS", 4),
+    ):
         project.run()
         project.edit(changes.Dress(who=project.story.characters[0].name, trait="red cape"))
     print(dict(Counter(entry.text for entry in project.transcript() if entry.kind == "call")))

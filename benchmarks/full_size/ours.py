@@ -3,6 +3,7 @@
 A detector with random weights finds nothing, so a stand-in finds one figure in the middle of every picture.
 """
 
+import functools
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -27,6 +28,7 @@ from panelwright.values import File
 
 GIRL = Target(id="girl", name="Girl", label="girl", sheet=None)
 FIGURE = np.asarray(picture(512).convert("L")) < 255
+_models = functools.cache(Models)
 
 
 class Middle:
@@ -45,13 +47,13 @@ class Middle:
 class Studio:
     def __init__(self, profile: Profile) -> None:
         mock.patch.object(finder, "GroundedFinder", Middle).start()
-        self.bench, self.side, self.spent = Bench(profile, Models()), profile.diffusion.size, Counter[str]()
+        self.bench, self.side, self.spent = Bench(profile, _models()), profile.diffusion.size, Counter[str]()
 
     def under(self, changes: dict[str, dict[str, Any]]) -> "Studio":
         other = Studio(
             self.bench.profile.but(**{k: getattr(self.bench.profile, k).but(**v) for k, v in changes.items()})
         )
-        other.bench.models, other.bench.files = self.bench.models, self.bench.files
+        other.bench.files = self.bench.files
         return other
 
     def run(self, tool: catalogue.Tool[Any, Any], request: Any) -> Any:
@@ -120,15 +122,16 @@ def panel(profile: Profile) -> Timed:
 
 
 def edit(profile: Profile) -> Timed:
-    studio = Studio(profile).under({"grid": {"side": 3}})
-    panels = [studio.bench.keep_picture(picture(studio.side, seed)) for seed in range(PANELS)]
+    studio = Studio(profile)
+    panels, nine = [studio.bench.keep_picture(picture(studio.side, seed)) for seed in range(PANELS)], {"side": 3}
 
     def timed(own: Studio) -> None:
         own.edit(panels, Prompt(text=TEXT), profile.grid.edit_strength)
 
     return {
-        "edit of nine": lambda: timed(studio),
-        "edit of nine, with shortcuts": lambda: timed(studio.under(SHORTCUTS)),
+        "edit of nine": lambda: timed(studio.under({"grid": nine})),
+        "edit of nine, in grids of four": lambda: timed(studio),
+        "edit of nine, with shortcuts": lambda: timed(studio.under({"grid": nine}).under(SHORTCUTS)),
     }
 
 

@@ -71,10 +71,6 @@ def grid(profile: Profile, compiled: bool) -> Timed:
     return _redrawing(profile, compiled, "grid", profile.grid.side, profile.grid.strength)
 
 
-def repair(profile: Profile, compiled: bool) -> Timed:
-    return _redrawing(profile, compiled, "repair", 1, profile.loop.strength)
-
-
 def edit(profile: Profile, compiled: bool) -> Timed:
     """Plot'n Polish's 3x3 grid."""
     return _redrawing(profile, compiled, "edit of nine", 3, profile.grid.edit_strength)

@@ -2,7 +2,7 @@
 
 import multiprocessing
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from statistics import median
@@ -10,12 +10,11 @@ from typing import Any
 
 import psutil
 
-GIGABYTES = {"sd15": 9, "sdxl": 15, "flux": 38, "klein": 20}
 LONG = 4
 """Seconds. Longer work is timed once, and shorter three times."""
 
 
-def _seconds(work: Any) -> float:
+def _seconds(work: Callable[[], float | None]) -> float:
     began, steps = time.perf_counter(), work()
     return (time.perf_counter() - began) / (steps or 1)
 
@@ -23,14 +22,17 @@ def _seconds(work: Any) -> float:
 def _job(configs: Path, out: Path, job: str, line: Connection) -> None:
     from benchmarks.full_size import ours, stock, weights
 
-    name, side, work = job.split(":")
-    profile = weights.setup(configs, out, name).profile()
-    line.send("begun")
-    timed = getattr(ours, work)(profile) if side == "ours" else getattr(stock, work)(profile, side == "compiled")
-    # A story has warmed itself up. CUDA graphs are recorded on the run after the first.
-    for one in [] if work.startswith("story") else [*timed.values()] * (1 + (side == "compiled")):
-        one()
-    line.send("ready")
+    name, side, works = job.split(":")
+    profile, timed, spans = weights.setup(configs, out, name).profile(), {}, []
+    for work in works.split(","):
+        began = time.time()
+        own = getattr(ours, work)(profile) if side == "ours" else getattr(stock, work)(profile, side == "compiled")
+        # A story has warmed itself up. Compiled stock records its CUDA graphs on the run after the first.
+        for one in [] if work.startswith("story") else [*own.values()] * (1 + (side == "compiled")):
+            one()
+        timed |= own
+        spans.append((work, began, time.time()))
+    line.send(spans)
     line.recv()
     found = {}
     for label, one in timed.items():
@@ -39,33 +41,43 @@ def _job(configs: Path, out: Path, job: str, line: Connection) -> None:
     line.send(found)
 
 
-def run(configs: Path, out: Path, jobs: list[str], room: float) -> Iterator[tuple[str, dict[str, float]]]:
-    context, running, began = multiprocessing.get_context("spawn"), dict[Any, tuple[str, Any]](), dict[str, float]()
-    while jobs or running:
-        for job in list(jobs):
-            if not running or sum(GIGABYTES[one.partition(":")[0]] for one, _ in [*running.values(), (job, 0)]) <= room:
+def _timed(line: Any, others: list[psutil.Process]) -> dict[str, float]:
+    for other in others:
+        other.suspend()
+    try:
+        time.sleep(0.5)  # for what they have queued on the GPU
+        line.send("go")
+        return dict(line.recv())
+    finally:
+        for other in others:
+            other.resume()
+
+
+def run(configs: Path, out: Path, jobs: dict[str, int], room: float) -> Iterator[tuple[str, dict[str, float]]]:
+    """`jobs` gives the gigabytes that each needs. Yields their seconds, and those of loading and first running each."""
+    context, waiting, running = multiprocessing.get_context("spawn"), list(jobs), dict[Any, tuple[str, Any]]()
+    paused: dict[str, list[tuple[float, float]]] = {job: [] for job in jobs}
+    while waiting or running:
+        for job in list(waiting):
+            if not running or jobs[job] + sum(jobs[one] for one, _ in running.values()) <= room:
                 line, theirs = context.Pipe()
                 (process := context.Process(target=_job, args=(configs, out, job, theirs))).start()
                 theirs.close()
                 running[line] = job, process
-                jobs.remove(job)
-        [line, *_] = wait(list(running))  # type: ignore[assignment]
-        (job, process), others = running[line], [psutil.Process(p.pid) for _, p in running.values()]
-        others, start = [other for other in others if other.pid != process.pid], time.monotonic()
+                waiting.remove(job)
+        ready: Any = wait(list(running))[0]
+        (job, process), start = running.pop(ready), time.time()
+        # A story takes minutes, through which the compilers go on. If anyone loses by that, it is the story.
+        others = {one: p for one, p in running.values() if not ("story" in job and "compiled" in one)}
         try:
-            if line.recv() == "begun":
-                began[job] = start
-                continue
-            for other in others:
-                other.suspend()
-            time.sleep(0.5)  # for what they have queued on the GPU
-            line.send("go")
-            yield job, line.recv() | {"getting ready": start - began[job]}
+            first = {
+                f"first {work}": end - began - sum(b - a for a, b in paused[job] if began < a < end)
+                for work, began, end in ready.recv()
+            }
+            yield job, _timed(ready, [psutil.Process(other.pid) for other in others.values()]) | first
         except EOFError:
             print(job, "failed", flush=True)
-        for other in others:
-            other.resume()
-        began = {one: at + time.monotonic() - start for one, at in began.items()}
+        for one in others:
+            paused[one].append((start, time.time()))
         process.kill()
         process.join()
-        del running[line]

@@ -31,17 +31,16 @@ HEADS = {"num_key_value_heads": 8, "head_dim": 128, "vocab_size": 151936, "tie_w
 def _save(build: Callable[[], Any], folder: Path, dtype: torch.dtype, *others: Any) -> None:
     with torch.device("meta"):
         model = build().to(dtype)
-    model.to_empty(device=best_device())
+    model.to_empty(device="cpu")
     for name, weight in model.state_dict().items():
         # Each layer keeps its input's size, as trained ones do: a card multiplies zeros and infinities faster.
         if weight.ndim > 1 and weight.is_floating_point():
-            weight.normal_(std=0.6 / weight[0].numel() ** 0.5)
+            weight.copy_(torch.empty_like(weight, device=best_device()).normal_(std=0.6 / weight[0].numel() ** 0.5))
         else:
             weight.fill_(name.endswith(("weight", "running_var", "lambda1")))
     getattr(model, "tie_weights", lambda: None)()
     for part in (model, *others):
         part.save_pretrained(folder)
-    del model
     torch.cuda.empty_cache()
 
 

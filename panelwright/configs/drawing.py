@@ -142,6 +142,8 @@ class Grid(Value):
     side: Literal[1, 2, 3]
     scale: float = Field(default=1, ge=0.25, le=1)
     """Of the model's size, for a cell."""
+    steps: int | None = Field(default=None, ge=2, le=200)
+    """For a local edit, if not as many as for drawing."""
     edit_strength: float = Field(gt=0, le=1)
     strength: float = Field(gt=0, le=1)
     control_scale: float = Field(ge=0)

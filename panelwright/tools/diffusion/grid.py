@@ -57,7 +57,7 @@ def denoise_in_grids(
     strength: float,
     seed: int,
 ) -> Tensor:
-    rng, levels = random.Random(seed), schedule.last(painter.levels, strength)
+    rng, levels = random.Random(seed), schedule.last(painter.edit_levels, strength)
     seeds = [derive_seed(seed, row) for row in range(len(original))]
     epsilon, hint = schedule.noise_like(original, seeds), painter.backbone.hint(control.depth if control else None)
     latents = schedule.add_noise(original, epsilon, levels[0])

@@ -23,6 +23,7 @@ class Painter:
         self.passes, self._settings, self._bench = Passes(bench, prompts, references), bench.profile.diffusion, bench
         self.backbone = self.passes.backbone
         self.levels = self.schedule(self._settings.steps)
+        self.edit_levels = self.schedule(bench.profile.grid.steps or self._settings.steps)
         self._unguided = self.levels[round(self._settings.guided_share * self._settings.steps)]
         # diffusers' notes on Apple's GPUs warn that batches of prompts fail there.
         pictures = 1 if self.backbone.device.type == "mps" else self._settings.batch

@@ -8,6 +8,8 @@ from panelwright.tools.requests import DrawSheet, Picture
 from panelwright.tools.vision.finder import Found, finder
 from panelwright.values import derive_seed
 
+CLEAR = 0.9
+
 
 def soleness(found: list[Found], label: str) -> float:
     """High for a picture of one sure `label` and nothing else."""
@@ -16,13 +18,10 @@ def soleness(found: list[Found], label: str) -> float:
 
 
 def draw_sheet(bench: Bench, request: DrawSheet) -> Picture:
-    """Draws a few takes of a subject, and keeps the one that most clearly shows it alone."""
-    label = request.label
-    seeds = [derive_seed(request.seed, take) for take in range(bench.profile.concepts.sheet_takes if label else 1)]
+    """Draws takes of a subject until one clearly shows it alone, and otherwise keeps the clearest."""
+    label, takes = request.label, list[tuple[float, Image.Image]]()
     with painting(bench, [request.prompt]) as painter:
-        takes = painter.draw([request.prompt] * len(seeds), seeds, request.size)
-
-    def clearness(picture: Image.Image) -> float:
-        return soleness(finder(bench).find(picture, [label]), label) if label else 0
-
-    return Picture(file=bench.keep_picture(max(takes, key=clearness)))
+        while len(takes) < bench.profile.concepts.sheet_takes and all(clearness < CLEAR for clearness, _ in takes):
+            [take] = painter.draw([request.prompt], [derive_seed(request.seed, len(takes))], request.size)
+            takes.append((soleness(finder(bench).find(take, [label]), label) if label else 1, take))
+    return Picture(file=bench.keep_picture(max(takes, key=lambda one: one[0])[1]))
