@@ -37,7 +37,8 @@ def _pipeline(profile: Profile, compiled: bool, kind: Any = None) -> Any:
         pipeline.vae.decode = torch.compile(pipeline.vae.decode)
         for name in {"unet", "controlnet"} & set(pipeline.components):
             network = getattr(pipeline, name).to(memory_format=torch.channels_last)
-            network.compile(mode="reduce-overhead", fullgraph=True)
+            # A second graph would overwrite what the ControlNet gave, and these large passes gain nothing by one.
+            network.compile(mode=None if parts else "reduce-overhead", fullgraph=True)
         if "transformer" in pipeline.components:
             pipeline.transformer.compile_repeated_blocks(fullgraph=True)
     return pipeline

@@ -1,9 +1,14 @@
 """Where models run, and in what precision."""
 
 import functools
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 
 import psutil
 import torch
+
+Result = TypeVar("Result")
 
 
 @functools.cache
@@ -28,6 +33,12 @@ def memory() -> int:
 
 def host_memory() -> int:
     return psutil.virtual_memory().total
+
+
+def each(work: Callable[..., Result], *items: Iterable[Any]) -> list[Result]:
+    """`map`, on as many threads as torch may use. It is for work on pixels, and no model may be run in it."""
+    with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+        return list(pool.map(work, *items))
 
 
 def default_profile() -> tuple[str, str]:

@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 from weakref import WeakKeyDictionary, WeakSet
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from panelwright.errors import RunFailed
 from panelwright.tools import device
@@ -21,8 +21,12 @@ class Dependant(Protocol):
         """Lets go of whatever rests on where the weights are."""
 
 
+def _tensors(network: nn.Module) -> list[Tensor]:
+    return [*network.parameters(), *network.buffers()]
+
+
 def bytes_of(network: nn.Module) -> int:
-    return sum(tensor.nbytes for tensor in (*network.parameters(), *network.buffers()))
+    return sum(tensor.nbytes for tensor in _tensors(network))
 
 
 class Residence:
@@ -33,6 +37,7 @@ class Residence:
         self.apart = device.best_device().type == "cuda"
         """Whether the GPU has memory of its own, so that anything is gained by leaving it."""
         self._present = WeakKeyDictionary[nn.Module, int]()
+        self._homes = WeakKeyDictionary[nn.Module, list[Tensor]]()
         self._held: list[nn.Module] = []
 
     @contextmanager
@@ -54,6 +59,8 @@ class Residence:
     def _fetch(self, networks: list[nn.Module]) -> None:
         sizes = {network: self._present.pop(network) for network in networks}
         for network, size in sizes.items():
+            if self.apart:  # weights never change, so the copy that was loaded need not be written again
+                self._homes.setdefault(network, [tensor.data for tensor in _tensors(network)])
             self.retrying(partial(network.to, device.best_device()))
             self._present[network] = size
 
@@ -63,7 +70,8 @@ class Residence:
     def _park(self, network: nn.Module) -> None:
         self._void()
         del self._present[network]
-        network.cpu()
+        for tensor, home in zip(_tensors(network), self._homes[network], strict=True):
+            tensor.data = home.cpu()
 
     def _void(self) -> None:
         for dependant in self.dependants:

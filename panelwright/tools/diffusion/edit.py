@@ -19,11 +19,7 @@ def edit_in_grids(bench: Bench, request: GridEdit) -> Edited:
     # A figure alone is drawn at the model's own size, however small the cells of a grid.
     size = bench.profile.diffusion.scaled(bench.profile.grid.scale if len(request.frames) > 1 else 1)
     results = [Patched(file=frame.picture) for frame in request.frames]
-    works = {
-        row: work
-        for row, frame in enumerate(request.frames)
-        if (work := prepare(bench, frame, size, request.reach.reshapes))
-    }
+    works = prepare(bench, request.frames, size, request.reach.reshapes)
     if not works:
         return Edited(panels=tuple(results))
     attend(bench, request, list(works.values()))
@@ -48,6 +44,7 @@ def edit_in_grids(bench: Bench, request: GridEdit) -> Edited:
             strength=max(work.strength or request.strength for work in works.values()),
             seed=request.seed,
         )
-        for (row, work), edited in zip(works.items(), painter.backbone.decode(latents[: len(works)]), strict=True):
-            results[row] = finish(bench, painter, request, work, edited)
+        patches = finish(bench, painter, request, list(works.values()), painter.backbone.decode(latents[: len(works)]))
+    for row, patch in zip(works, patches, strict=True):
+        results[row] = patch
     return Edited(panels=tuple(results))

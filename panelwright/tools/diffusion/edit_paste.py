@@ -1,10 +1,13 @@
 """After a local edit: what of the redrawn cell goes back into its panel."""
 
+from functools import partial
+
 import numpy as np
 from PIL import Image
 
 from panelwright.tools.bench import Bench
 from panelwright.tools.briefs import Target
+from panelwright.tools.device import each
 from panelwright.tools.diffusion.edit_cell import PAPER
 from panelwright.tools.diffusion.edit_work import Work
 from panelwright.tools.diffusion.erase import FRINGE, SLIVER, uncover
@@ -12,7 +15,7 @@ from panelwright.tools.diffusion.painter import Painter
 from panelwright.tools.requests import GridEdit, Patched
 from panelwright.tools.vision import masks
 from panelwright.tools.vision.colours import distances
-from panelwright.tools.vision.locate import match
+from panelwright.tools.vision.locate import Located, match
 from panelwright.tools.vision.masks import Mask
 
 PLAIN = 14
@@ -51,16 +54,29 @@ def _vacated(bench: Bench, painter: Painter, work: Work, bare: Mask, seed: int) 
     return uncover(bench, painter, work.cell, hole, work.others, behind, seed)
 
 
-def finish(bench: Bench, painter: Painter, request: GridEdit, work: Work, edited: Image.Image) -> Patched:
+def finish(
+    bench: Bench, painter: Painter, request: GridEdit, works: list[Work], edited: list[Image.Image]
+) -> list[Patched]:
+    subject = [Target(id="", name="", label=request.label, sheet=None)]
+    found = [
+        match(bench, picture, subject)[0][0] if request.reach.reshapes and work.figure is not None else None
+        for work, picture in zip(works, edited, strict=True)
+    ]
+    imagines = any(work.frame.behind.prompt and not work.frame.behind.backdrop for work in works)
+    paste = partial(_pasted, bench, painter, request)
+    return list(map(paste, works, edited, found)) if imagines else each(paste, works, edited, found)
+
+
+def _pasted(
+    bench: Bench, painter: Painter, request: GridEdit, work: Work, edited: Image.Image, found: Located | None
+) -> Patched:
     cell, unchanged = work.cell, Patched(file=work.frame.picture)
     if work.figure is None:
         changed = work.free if work.frame.mask else work.free & _differences(work.start, edited, None)
         return cell.keep(bench, edited, changed) if changed.any() else unchanged
     reach, new = request.reach, work.figure
     free = work.free | work.parts if work.begun and work.parts is not None else work.free
-    if reach.reshapes and (
-        found := match(bench, edited, [Target(id="", name="", label=request.label, sheet=None)])[0][0]
-    ):
+    if found:
         # Outside the free region the figure is as it was, whatever the finder makes of it.
         new = np.where(free, masks.sharpened(edited, found.mask), work.figure)
     changed = masks.grow(work.figure | new, FRINGE * cell.size)

@@ -1,17 +1,20 @@
 """Before a local edit: each frame's cell, and what in it may be redrawn."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from PIL import Image
 
 from panelwright.tools.bench import Bench
+from panelwright.tools.device import each
 from panelwright.tools.diffusion.backbone import backbone
 from panelwright.tools.diffusion.edit_cell import FIGURE, Cell
 from panelwright.tools.diffusion.mask_attention import attended, snapped
 from panelwright.tools.requests import Frame, GridEdit
 from panelwright.tools.vision import masks
-from panelwright.tools.vision.locate import match
+from panelwright.tools.vision.locate import Located, match
 from panelwright.tools.vision.masks import Mask
 
 ROOM = 0.2
@@ -39,8 +42,23 @@ class Work:
     """Where less than the request's will do."""
 
 
-def prepare(bench: Bench, frame: Frame, size: int, grows: bool) -> Work | None:
-    picture = bench.picture(frame.picture)
+def _cast(bench: Bench, frame: Frame, picture: Image.Image) -> dict[str, Located | None]:
+    if frame.mask or bench.profile.grid.masks == "attention":
+        return {}
+    return dict(zip((target.id for target in frame.cast), match(bench, picture, frame.cast)[0], strict=True))
+
+
+def prepare(bench: Bench, frames: Sequence[Frame], size: int, grows: bool) -> dict[int, Work]:
+    """By row, for the frames in which the subject is found."""
+    pictures = each(bench.picture, (frame.picture for frame in frames))
+    casts = [_cast(bench, *pair) for pair in zip(frames, pictures, strict=True)]
+    works = each(partial(_work, bench, size, grows), frames, pictures, casts)
+    return {row: work for row, work in enumerate(works) if work}
+
+
+def _work(
+    bench: Bench, size: int, grows: bool, frame: Frame, picture: Image.Image, found: dict[str, Located | None]
+) -> Work | None:
     nothing = np.zeros((size, size), bool)
     if frame.mask:
         mask = masks.from_picture(bench.picture(frame.mask).resize(picture.size))
@@ -51,7 +69,6 @@ def prepare(bench: Bench, frame: Frame, size: int, grows: bool) -> Work | None:
         mask = masks.from_box(box, picture.size) if box else np.ones(picture.size[::-1], bool)
         cell = Cell.around(picture, mask, size, 0.75)
         return Work(frame, cell, cell.crop(), masks.grow(cell.crop_mask(mask), size / 16), nothing)
-    found = dict(zip((target.id for target in frame.cast), match(bench, picture, frame.cast)[0], strict=True))
     if (subject := found.pop(frame.subject)) is None:
         return None
     backdrop = bench.picture(frame.behind.backdrop) if frame.behind.backdrop else None

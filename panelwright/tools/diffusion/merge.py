@@ -14,6 +14,7 @@ from torch import Tensor
 
 from panelwright.tools.bench import Bench
 from panelwright.tools.briefs import Figure, Prompt, Staging
+from panelwright.tools.device import each
 from panelwright.tools.diffusion import schedule
 from panelwright.tools.diffusion.branches import Cutout
 from panelwright.tools.diffusion.painter import Painter, painting
@@ -80,16 +81,14 @@ def _join(bench: Bench, painter: Painter, scenes: Sequence[Scene]) -> list[Image
     levels = schedule.last(painter.schedule(steps), share)
     seeds = [derive_seed(one.panel.view.seed, "merge") for one in scenes]
     clean = painter.backbone.encode([picture for picture, _ in merged])
-    pictures = []
-    for one, (_, masks), picture in zip(
-        scenes, merged, painter.backbone.decode(alternate(painter, clean, seeds, levels, turns)), strict=True
-    ):
-        seam = SEAM * painter.backbone.factor / 2
-        opacity = feather(grow(masks.any(0)[0].numpy(), seam / 2), seam).resize(
-            one.ground.size, Image.Resampling.BILINEAR
-        )
-        pictures.append(Image.composite(picture.resize(one.ground.size, Image.Resampling.LANCZOS), one.ground, opacity))
-    return pictures
+    drawn = painter.backbone.decode(alternate(painter, clean, seeds, levels, turns))
+
+    def laid(one: Scene, masks: Tensor, picture: Image.Image) -> Image.Image:
+        seam, size = SEAM * painter.backbone.factor / 2, one.ground.size
+        opacity = feather(grow(masks.any(0)[0].numpy(), seam / 2), seam).resize(size, Image.Resampling.BILINEAR)
+        return Image.composite(picture.resize(size, Image.Resampling.LANCZOS), one.ground, opacity)
+
+    return each(laid, scenes, (masks for _, masks in merged), drawn)
 
 
 def merge_panels(bench: Bench, request: MergePanels) -> MergedPanels:
@@ -103,9 +102,9 @@ def merge_panels(bench: Bench, request: MergePanels) -> MergedPanels:
             if scene.figures:
                 alike[scene.size, scene.panel.merge_at].append(scene)
         joined = {scene: p for own in alike.values() for scene, p in zip(own, _join(bench, painter, own), strict=True)}
+    files = each(bench.keep_picture, (joined.get(one, one.ground) for one in scenes))
     return MergedPanels(
         panels=tuple(
-            Merged(file=bench.keep_picture(joined.get(one, one.ground)), boxes=one.boxes, backdrop=one.backdrop)
-            for one in scenes
+            Merged(file=f, boxes=one.boxes, backdrop=one.backdrop) for f, one in zip(files, scenes, strict=True)
         )
     )

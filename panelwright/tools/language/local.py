@@ -25,7 +25,7 @@ class LocalChat:
         self.device = best_device()
         self.tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         self.model = AutoModelForCausalLM.from_pretrained(
-            name, dtype=torch.bfloat16, device_map=self.device, use_safetensors=True, trust_remote_code=False
+            name, dtype=torch.bfloat16, use_safetensors=True, trust_remote_code=False
         )
         if self.device.type == "cpu":
             narrow(self.model)

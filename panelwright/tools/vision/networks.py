@@ -1,4 +1,4 @@
-"""Loads vision models, from safetensors only and with no remote code."""
+"""Loads vision models, from safetensors only and with no remote code. `Models` takes them to the device."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from panelwright.tools.device import best_device, half_precision
 def load_network(kind: Any, name: str, half: bool = False, **options: Any) -> Any:
     dtype = half_precision(best_device()) if half else torch.float32
     model = kind.from_pretrained(locate(name), dtype=dtype, use_safetensors=True, trust_remote_code=False, **options)
-    return model.requires_grad_(False).to(best_device())
+    return model.requires_grad_(False)
 
 
 def load_processor(name: str, kind: Any = transformers.AutoImageProcessor) -> Any:
