@@ -1,5 +1,8 @@
 """For every family, on tiny random models of its real classes, our sampler gives the stock pipeline's latents."""
 
+from itertools import product
+from pathlib import Path
+
 import diffusers
 import numpy as np
 import peft
@@ -221,20 +224,41 @@ def test_inner_layers_that_serve_again_give_what_they_gave(benches):
         assert gap(whole, again) < 1e-5 < gap(later, painter.estimate(noise(bench), second, [FOX]))
 
 
-def test_running_out_of_memory_shrinks_the_batch_and_gives_the_same_pictures(benches):
-    bench, prompts = benches["sd15"], [Prompt(text=f"{number} foxes") for number in range(4)]
-    roomy, sizes = estimate(bench, prompts), []
+def _as_first_published(unet):
+    """The names in a single file, for a U-Net of two levels with one layer in each."""
+    blocks = {
+        "conv_in": "input_blocks.0.0", "conv_norm_out": "out.0", "conv_out": "out.2",
+        "time_embedding.linear_1": "time_embed.0", "time_embedding.linear_2": "time_embed.2",
+        "down_blocks.0.resnets.0": "input_blocks.1.0", "down_blocks.0.downsamplers.0.conv": "input_blocks.2.0.op",
+        "down_blocks.1.resnets.0": "input_blocks.3.0", "down_blocks.1.attentions.0": "input_blocks.3.1",
+        "mid_block.resnets.0": "middle_block.0", "mid_block.attentions.0": "middle_block.1",
+        "mid_block.resnets.1": "middle_block.2", "up_blocks.0.upsamplers.0": "output_blocks.1.2",
+    }  # fmt: skip
+    for level, layer, part in product(range(2), repeat=3):
+        blocks[f"up_blocks.{level}.{('resnets', 'attentions')[part]}.{layer}"] = (
+            f"output_blocks.{2 * level + layer}.{part}"
+        )
+    layers = {
+        "norm1": "in_layers.0", "conv1": "in_layers.2", "time_emb_proj": "emb_layers.1", "norm2": "out_layers.0",
+        "conv2": "out_layers.3", "conv_shortcut": "skip_connection",
+    }  # fmt: skip
+    for name, weight in unet.state_dict().items():
+        block = next(block for block in blocks if name.startswith(f"{block}."))
+        layer, dot, rest = name.removeprefix(f"{block}.").partition(".")
+        yield (
+            f"model.diffusion_model.{blocks[block]}.{layers[layer] if 'resnets' in block else layer}{dot}{rest}",
+            weight,
+        )
 
-    def short(most):
-        def check(module, inputs):
-            sizes.append(len(inputs[0]))
-            if len(inputs[0]) > most:
-                raise torch.OutOfMemoryError
 
-        return backbone(bench).denoiser.register_forward_pre_hook(check)
-
-    with short(2):
-        assert gap(estimate(bench, prompts), roomy) < 1e-5
-    assert sizes[0] == 8 > 2 >= sizes[-1]
-    with short(0), pytest.raises(RunFailed, match="too few"):
-        estimate(bench, prompts)
+def test_stable_diffusion_in_a_single_file(benches, tmp_path):
+    bench, pipeline = benches["sd15"], stock(benches["sd15"])
+    for weight in (*pipeline.unet.parameters(), *pipeline.text_encoder.parameters()):
+        weight.data *= 1.1
+    tensors = dict(_as_first_published(pipeline.unet))
+    for name, weight in pipeline.text_encoder.state_dict().items():
+        tensors[f"cond_stage_model.transformer.text_model.{name.removeprefix('text_model.')}"] = weight
+    safetensors.torch.save_file(tensors, path := tmp_path / "own.safetensors")
+    settings = bench.profile.diffusion
+    own = changed(bench, model=str(path), configs=settings.model, vae=str(Path(settings.model).with_name("vae")))
+    assert gap(ours(own), theirs(own, pipeline)) < 1e-4 < gap(ours(own), ours(bench))

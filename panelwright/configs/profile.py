@@ -114,6 +114,8 @@ class Profile(Value):
             )
 
     def check_method(self, method: Method) -> None:
+        if method == "reference" and self.diffusion.flows:
+            raise Mistake('The method "reference" needs a U-Net. Use "lora" or "ip-adapter", or the profile sdxl.')
         if method == "ip-adapter" and self.ip_adapter is None:
             raise Mistake(
                 "This profile's model has no IP-Adapter. "
@@ -151,6 +153,8 @@ def _check(profile: Profile) -> None:
             raise Mistake("The Images API has no latents. Set diffusion.from_references = true in the profile.")
         if one.diffusion.vocabulary not in (None, profile.diffusion.vocabulary):
             raise Mistake(f"The model in the profile's [{stage}] knows only its own closed world. Choose another.")
+    if profile.diffusion.flows and (profile.merge.start == "shared-attention" or profile.concepts.show_picture):
+        raise Mistake('Sharing attention with a picture needs a U-Net. Use the start "reference", or the profile sdxl.')
     if profile.diffusion.from_references and profile.concepts.enabled:
         raise Mistake("A model that draws from references learns nothing. Set concepts.enabled = false in the profile.")
 

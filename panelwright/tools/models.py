@@ -40,7 +40,7 @@ class Models:
         """One tool call. The models that it uses are kept even past the budget, or it would load them turn about."""
         self._in_use.clear()
         # Until a model is loaded, the call may need no torch at all.
-        return self.residence.retrying(work) if self._loaded else work()
+        return self.residence.retrying(work, self.residence.tighten) if self._loaded else work()
 
     def get(self, name: str, load: Callable[..., Model], *arguments: Hashable) -> Model:
         """Returns `load(*arguments)`, loading it only if it is not at hand. `name` is for messages."""

@@ -32,6 +32,7 @@ def bytes_of(network: nn.Module) -> int:
 class Residence:
     def __init__(self, budget: float) -> None:
         self.budget, self.dependants = budget, WeakSet[Dependant]()
+        self._limit = budget
         self.short = False
         """Memory has run out before, so none is spent on speed."""
         self.apart = device.best_device().type == "cuda"
@@ -49,7 +50,7 @@ class Residence:
             for network in networks:
                 self._present[network] = self._present.pop(network, 0) or bytes_of(network)
             for idle in self._idle() if absent else ():
-                if sum(self._present.values()) > self.budget:
+                if sum(self._present.values()) > self._limit:
                     self._park(idle)
             self._fetch(absent)
             yield
@@ -77,25 +78,27 @@ class Residence:
         for dependant in self.dependants:
             dependant.clear()
 
-    def _relieve(self) -> bool:
-        """Frees all that is not in use. False if that has been done already."""
-        idle, first, self.short = self._idle(), not self.short, True
-        for network in idle:
-            self._park(network)
-        self._void()
-        return first or bool(idle)
+    def tighten(self) -> bool:
+        """Lets fewer networks stay, for work that needs more room than it was left. False once none may."""
+        was, self._limit = self._limit, self._limit / 2 if self._limit == self.budget else 0
+        return self.apart and was > 0
 
     def retrying(self, work: Callable[[], Result], shrink: Callable[[], bool] = lambda: False) -> Result:
-        """`work()`. When memory runs out, all that is idle leaves the GPU, and then the work shrinks, if it can."""
+        """`work()`. When memory runs out, all that is idle leaves the GPU; from then on, the work has to shrink."""
+        again = False
         while True:
             try:
                 return work()
             except torch.OutOfMemoryError:
-                pass  # until the error is let go, it holds the tensors that filled the memory
-            if not (self._relieve() or shrink()):
+                self.short = True  # nothing is freed in here, as the error holds the tensors that filled the memory
+            if again and not shrink():
                 raise RunFailed(
                     f"The GPU's {device.memory() / 1e9:.0f} GB are too few, even for one picture at a time. Close what "
                     "else uses it and resume, or start anew with a smaller diffusion.size or the profile sd15."
                 )
+            again = True
+            for network in self._idle():
+                self._park(network)
+            self._void()
             gc.collect()
             torch.cuda.empty_cache()

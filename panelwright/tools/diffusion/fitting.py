@@ -86,7 +86,7 @@ class _Slopes:
         else:
             text = model.encode_text([one.text for one in batch])
         concept = Concept(lora=self._lora.of(self._lora.weights.to(model.dtype)) if self._lora else {})
-        with routed(model, [[concept]] * len(batch)):
+        with routed(model, [[concept]] * len(batch)), model.learning():
             error = _errors(model, text, *posed).mean()
             return error.detach(), *torch.autograd.grad(error * LOSS_SCALE, self._weights, materialize_grads=True)
 

@@ -52,7 +52,7 @@ class Sam:
         embedding, taken = self._embedded(picture.tobytes(), picture.size)
         prompts = (prompts * taken).float().to(self.model.device)
         outputs = [
-            self.model(image_embeddings=embedding, multimask_output=several, **{kind: some[None]})
+            self.model(image_embeddings=embedding.to(prompts.device), multimask_output=several, **{kind: some[None]})
             for some in (prompts.flatten(1) if kind == "input_boxes" else prompts).split(AT_ONCE)
         ]
         logits = torch.cat([output.pred_masks[0].flatten(0, 1) for output in outputs]).cpu()

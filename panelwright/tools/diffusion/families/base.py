@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 import torch
 import transformers
+from diffusers.hooks import apply_layerwise_casting
 from PIL import Image
 from torch import Tensor, nn
 
@@ -66,7 +67,7 @@ class Backbone(ABC):
         """Every layer that a LoRA may change, in the denoiser and the text encoders."""
         if source.fused and fused.available(self.device):
             fused.install(*filter(None, (self.denoiser, self.vae, self.controlnet)))
-        if self.device.type == "cuda" and bytes_of(self.denoiser) > residence.budget:
+        if residence.apart and bytes_of(self.denoiser) > residence.budget:
             self._store_in_8_bits()
 
     @classmethod
@@ -81,7 +82,8 @@ class Backbone(ABC):
 
     def _store_in_8_bits(self) -> None:
         for network in filter(None, (self.denoiser, self.controlnet)):
-            network.enable_layerwise_casting(torch.float8_e4m3fn, self.dtype, ("embed", "^proj_out$", "^norm_out"))
+            # The model's own method passes over every layer named "norm", which in FLUX.1 is a quarter of it.
+            apply_layerwise_casting(network, torch.float8_e4m3fn, self.dtype, ("embed", "^proj_out$", "^norm_out"))
 
     @abstractmethod
     def _prepare(self) -> None:
@@ -177,6 +179,10 @@ class Backbone(ABC):
     def _predict(
         self, latents: Tensor, levels: Tensor, given: Conditions, hint: Tensor | None, scale: float
     ) -> Tensor: ...
+
+    def learning(self) -> AbstractContextManager[object]:
+        """Stands around each training step."""
+        return nullcontext()
 
     def keeping(self, wanted: bool) -> AbstractContextManager[list[Tensor]]:
         """Collects what a U-Net's inner layers give. A pass that is given that as "deep" runs only the outer ones."""

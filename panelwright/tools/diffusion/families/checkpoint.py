@@ -35,7 +35,7 @@ class Layout(NamedTuple):
 
 
 def is_single_file(source: Source) -> bool:
-    return source.model.lower().endswith(".safetensors")
+    return source.model.endswith(".safetensors")
 
 
 def home(source: Source, layout: Layout) -> str:
@@ -84,21 +84,20 @@ class Checkpoint:
         kind = getattr(diffusers, diffusers.AutoencoderKL.load_config(folder)["_class_name"])
         return self.load(kind, folder, variant)
 
-    def _from_file(self) -> dict[str, Any]:
+    def _from_file(self, given: dict[str, Any]) -> dict[str, Any]:
         options = {"config": str(self.folder), "dtype": self._dtype}
         if len(self._in_file) == 1:
             [name] = self._in_file
             return {name: self._classes[name].from_single_file(self._source.model, subfolder=name, **options)}
-        pipeline = getattr(diffusers, self._layout.pipeline).from_single_file(self._source.model, **options)
+        pipeline = getattr(diffusers, self._layout.pipeline).from_single_file(self._source.model, **options, **given)
         return {name: getattr(pipeline, name) for name in self._in_file}
 
     def networks(self) -> dict[str, Any]:
         """By their folders' names, on the CPU."""
-        parts = self._from_file() if self._single else {}
+        parts = {"vae": self._autoencoder(locate(self._source.vae), None)} if self._source.vae else {}
+        parts |= self._from_file(parts) if self._single else {}
         for name, kind in self._classes.items():
             parts[name] = parts.get(name) or self.load(kind, self.folder / name, self._variant)
-        if self._source.vae:
-            parts["vae"] = self._autoencoder(locate(self._source.vae), None)
         parts["vae"] = parts.get("vae") or self._autoencoder(self.folder / "vae", self._variant)
         for lora in self._source.loras:
             self._fold_in(parts, lora)

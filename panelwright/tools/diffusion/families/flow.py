@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,7 @@ import torch
 import torch.nn.functional as F
 from diffusers.models.embeddings import apply_rotary_emb
 from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from panelwright.tools.diffusion.families.base import Backbone, Conditions
 from panelwright.tools.diffusion.schedule import Level
@@ -71,6 +73,10 @@ class Flow(Backbone):
 
     def loss_weight(self, level: Level) -> float:
         return 1 / level.noise**2
+
+    def learning(self) -> AbstractContextManager[object]:
+        # Not cuDNN: its backward is suspected of reusing one plan for the two kinds of block, whose strides differ.
+        return sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH])
 
     def _guidance(self, network: Any, like: Tensor) -> Tensor | None:
         return torch.full_like(like, self.source.embedded_guidance) if network.config.guidance_embeds else None
