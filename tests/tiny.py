@@ -6,6 +6,7 @@ import torch
 import transformers as t
 
 from benchmarks import vocabularies
+from benchmarks.full_size.add_ons import plus_adapter
 from tests import tiny_flow
 
 
@@ -62,27 +63,14 @@ def diffusion(folder, xl):
 
 
 def ip_adapter(folder, unet, xl):
-    """Laid out as h94/IP-Adapter is, with the keys of its "plus" files."""
+    """Laid out as h94/IP-Adapter is."""
     vision = t.CLIPVisionConfig(
         hidden_size=16, intermediate_size=16, num_hidden_layers=2, num_attention_heads=2, image_size=28, patch_size=14
     )
     t.CLIPVisionModelWithProjection(vision).save_pretrained(folder / "models/image_encoder")
-    width = unet.config.cross_attention_dim
-    shapes = {"latents": (1, 4, 64), "proj_in.weight": (64, 16), "proj_in.bias": (64,)}
-    shapes |= {"proj_out.weight": (width, 64), "proj_out.bias": (width,)}
-    shapes |= {"norm_out.weight": (width,), "norm_out.bias": (width,)}
-    layer = {f"{norm}.{part}": (64,) for norm in ("0.norm1", "0.norm2", "1.0") for part in ("weight", "bias")}
-    layer |= {"0.to_q.weight": (64, 64), "0.to_kv.weight": (128, 64), "0.to_out.weight": (64, 64)}
-    layer |= {"1.1.weight": (256, 64), "1.3.weight": (64, 256)}
-    shapes |= {f"layers.{depth}.{name}": shape for depth in range(4) for name, shape in layer.items()}
-    weights = {f"image_proj.{name}": torch.randn(shape) / 2 for name, shape in shapes.items()}
-    for index, name in enumerate(unet.attn_processors):
-        if "attn2" in name:
-            shape = unet.get_submodule(name.removesuffix(".processor")).to_k.weight.shape
-            weights |= {f"ip_adapter.{index}.to_{part}_ip.weight": torch.randn(shape) for part in "kv"}
     name = "sdxl_models/ip-adapter-plus_sdxl_vit-h" if xl else "models/ip-adapter-plus_sd15"
     (folder / name).parent.mkdir(exist_ok=True)
-    safetensors.torch.save_file(weights, folder / f"{name}.safetensors")
+    safetensors.torch.save_file(plus_adapter(unet, 16, 64, 4), folder / f"{name}.safetensors")
 
 
 def language(folder):

@@ -35,7 +35,7 @@ BRIEF = {
 }
 
 
-class _Disregarded(finder.GroundedFinder):
+class Disregarded(finder.GroundedFinder):
     """Runs its networks. What random ones find would leave nothing to edit, so a figure in the middle stands for it."""
 
     def find(self, picture: Image.Image, labels: Sequence[str]) -> list[finder.Found]:
@@ -62,7 +62,7 @@ def whole_job(setup: Setup, folder: Path) -> None:
     project.on_progress = lambda progress: print(time.strftime("%X"), progress.agent, progress.text[:60], _peak())
     with (
         mock.patch.object(local, "_sample", _terse),
-        mock.patch.object(finder, "GroundedFinder", _Disregarded),
+        mock.patch.object(finder, "GroundedFinder", Disregarded),
         mock.patch.object(viewer, "MOST_TOKENS", 4),
     ):
         project.run()

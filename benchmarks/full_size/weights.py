@@ -28,7 +28,7 @@ QWEN3: dict[str, dict[str, Any]] = {
 HEADS = {"num_key_value_heads": 8, "head_dim": 128, "vocab_size": 151936, "tie_word_embeddings": True}
 
 
-def _save(build: Callable[[], Any], folder: Path, dtype: torch.dtype, *others: Any) -> None:
+def save(build: Callable[[], Any], folder: Path, dtype: torch.dtype, *others: Any) -> None:
     with torch.device("meta"):
         model = build().to(dtype)
     model.to_empty(device="cpu")
@@ -44,7 +44,7 @@ def _save(build: Callable[[], Any], folder: Path, dtype: torch.dtype, *others: A
     torch.cuda.empty_cache()
 
 
-def _once(folder: Path, write: Callable[[Path], None]) -> str:
+def once(folder: Path, write: Callable[[Path], None]) -> str:
     with FileLock(folder.with_name(f"{folder.name}.lock")):
         if not folder.exists():
             write(draft := folder.with_name(f"{folder.name}.draft"))
@@ -72,12 +72,12 @@ def _image_model(configs: Path, folder: Path) -> None:
         else:
             kind = getattr(diffusers, config["_class_name"])
             build = functools.partial(kind.from_config, config, **{"force_upcast": False} if part == "vae" else {})
-        _save(build, folder / part, torch.bfloat16 if flow else torch.float16)
+        save(build, folder / part, torch.bfloat16 if flow else torch.float16)
 
 
 def _chat(size: str, folder: Path) -> None:
     config = t.Qwen3Config(**QWEN3[size], **HEADS)
-    _save(lambda: t.Qwen3ForCausalLM(config), folder, torch.bfloat16, vocabularies.of_bytes())
+    save(lambda: t.Qwen3ForCausalLM(config), folder, torch.bfloat16, vocabularies.of_bytes())
 
 
 def _viewer(size: str, folder: Path) -> None:
@@ -92,7 +92,7 @@ def _viewer(size: str, folder: Path) -> None:
         tie_word_embeddings=True,
         **ids,
     )
-    _save(lambda: t.Qwen3VLForConditionalGeneration(config), folder, torch.bfloat16, processor)
+    save(lambda: t.Qwen3VLForConditionalGeneration(config), folder, torch.bfloat16, processor)
 
 
 def _seeing(folder: Path) -> None:
@@ -120,8 +120,8 @@ def setup(configs: Path, out: Path, name: str, *, helpers: bool = False) -> Setu
     if (own := out / f"{name}.toml").exists():
         return read_setup(str(own))
     out.mkdir(parents=True, exist_ok=True)
-    model = _once(out / FOLDERS[name], functools.partial(_image_model, configs / FOLDERS[name]))
-    seeing, small = _once(out / "seeing", _seeing), name.startswith("sd15")
+    model = once(out / FOLDERS[name], functools.partial(_image_model, configs / FOLDERS[name]))
+    seeing, small = once(out / "seeing", _seeing), name.startswith("sd15")
     changes: dict[str, Any] = {
         "diffusion": {"model": model, "variant": None, "vae": None, "controlnet": f"{model}/controlnet"},
         "vision": {part: f"{seeing}/{part}" for part in ("features", "depth", "segmenter", "detector")},
@@ -130,7 +130,7 @@ def setup(configs: Path, out: Path, name: str, *, helpers: bool = False) -> Setu
     }
     if helpers:
         reads, sees = ("1.7B", "0.5B") if small else ("4B", "4B")
-        chat = _once(out / f"chat-{reads}", functools.partial(_chat, reads))
-        viewer = _once(out / f"viewer-{sees}", functools.partial(_viewer, sees))
+        chat = once(out / f"chat-{reads}", functools.partial(_chat, reads))
+        viewer = once(out / f"viewer-{sees}", functools.partial(_viewer, sees))
         changes = overlay(changes, {"language": {"writer": chat, "reader": chat}, "vision": {"viewer": viewer}})
     return read_setup(name).changed(changes)

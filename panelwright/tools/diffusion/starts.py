@@ -19,6 +19,7 @@ from panelwright.tools.requests import Merged, MergedPanels, MergePanels
 from panelwright.tools.vision import masks, references
 from panelwright.tools.vision.locate import match
 from panelwright.tools.vision.masks import Mask
+from panelwright.tools.vision.memo import remembered
 
 
 def reference_panel(bench: Bench, panel: Staging, size: tuple[int, int]) -> tuple[Image.Image, Mask]:
@@ -56,9 +57,9 @@ def _image_prompted(bench: Bench, panel: Staging) -> Prompt:
     page, figures = reference_panel(bench, panel, (side, side))
     if not figures.any():
         return panel.whole
-    return _under(
-        bench, panel.whole, Concept(Header(method="ip-adapter"), image_prompt=image_prompt.embed(bench, [page]))
-    )
+    key = bench.profile.ip_adapter, side, *((one.target.sheet, one.target.label) for one in panel.figures)
+    tokens = remembered(bench, "image prompts", key, lambda: image_prompt.embed(bench, [page]))
+    return _under(bench, panel.whole, Concept(Header(method="ip-adapter"), image_prompt=tokens))
 
 
 def _beside(painter: Painter, pages: Sequence[Image.Image], prompts: list[Prompt], seeds: list[int]) -> Tensor:
