@@ -86,8 +86,8 @@ def _table(results: dict[str, dict[str, Estimate]]) -> Iterator[str]:
 
 
 def _plot(results: dict[str, dict[str, Estimate]], path: Path) -> None:
-    measures = list(next(iter(results.values())))[:2]
-    figure = Figure((9, 1 + 0.22 * len(results)), dpi=90, layout="constrained")
+    measures = list(next(iter(results.values())))[:4]
+    figure = Figure((11, 1 + 0.22 * len(results)), dpi=90, layout="constrained")
     colours = [f"C{GROUPS.index(ARMS[name].group)}" for name in results]
     for axes, measure in zip(figure.subplots(1, len(measures), sharey=True, squeeze=False)[0], measures, strict=True):
         means, lows, highs = np.array([found[measure] for found in results.values()]).T

@@ -46,5 +46,7 @@ def default_profile() -> tuple[str, str]:
     if best_device().type == "cpu":
         return "pocket", "no GPU was found"
     gigabytes = memory() / 1e9
-    name = "sdxl" if gigabytes >= 11.5 else "sd15" if gigabytes >= 5.5 else "pocket"
+    # Where the GPU shares the computer's memory, idle models have nowhere to wait.
+    for_sdxl = 12 if best_device().type == "cuda" else 24
+    name = "sdxl" if gigabytes >= for_sdxl else "sd15" if gigabytes >= 8 else "pocket"
     return name, f"the GPU has {gigabytes:.0f} GB"
