@@ -8,6 +8,7 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 import transformers
+from accelerate.utils import send_to_device
 from PIL import Image
 from torch import Tensor
 
@@ -51,8 +52,9 @@ class Sam:
         """Coarse logits. Prompts are (x, y) pairs in fractions."""
         embedding, taken = self._embedded(picture.tobytes(), picture.size)
         prompts = (prompts * taken).float().to(self.model.device)
+        embedding = send_to_device(embedding, self.model.device)  # the model may have left the GPU since
         outputs = [
-            self.model(image_embeddings=embedding.to(prompts.device), multimask_output=several, **{kind: some[None]})
+            self.model(image_embeddings=embedding, multimask_output=several, **{kind: some[None]})
             for some in (prompts.flatten(1) if kind == "input_boxes" else prompts).split(AT_ONCE)
         ]
         logits = torch.cat([output.pred_masks[0].flatten(0, 1) for output in outputs]).cpu()
