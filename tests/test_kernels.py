@@ -2,22 +2,25 @@ import random
 from functools import partial
 from itertools import pairwise
 
+import numpy as np
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from panelwright.agents.briefing import Briefing
 from panelwright.agents.prompts import Prompts
 from panelwright.agents.repairer import next_scale
 from panelwright.configs.profile import Setup
 from panelwright.memory.panels import Attempt
 from panelwright.tools.bench import Bench
 from panelwright.tools.briefs import Prompt
-from panelwright.tools.diffusion import grid, layout
+from panelwright.tools.diffusion import branches, grid, layout
 from panelwright.tools.diffusion.merge import Turn, alternate
 from panelwright.tools.diffusion.painter import painting
 from panelwright.tools.diffusion.schedule import noise
 from panelwright.tools.models import Models
+from panelwright.tools.vision import references
 from panelwright.values import files_in
 
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
@@ -110,3 +113,16 @@ def test_the_least_recently_used_model_goes_when_memory_is_short():
     for name in "abacab":
         models.call(partial(models.get, name, Model, name))
     assert loads == list("abcb")
+
+
+def test_a_branch_that_shows_twins_is_drawn_again(finished, models, monkeypatch):
+    bench, story = bench_for(finished, models), finished.story
+    figure = Briefing(story, bench.profile).staging(story.panels[1]).figures[0]
+    bench.files[figure.target.sheet] = finished.store.read(figure.target.sheet)
+    one, mask = references.subject(bench, figure.target.sheet, figure.target.label)
+    twins, apart = Image.new("RGB", one.size, one.getpixel((0, 0))), np.ptp(mask.nonzero()[1]) * 2 // 5
+    for across in (-apart, apart):
+        twins.paste(one, (across, 0), Image.fromarray(mask))
+    monkeypatch.setattr(branches, "_draw", lambda bench, painter, todo, take: [(twins, one, twins)[take]] * len(todo))
+    [cutout] = branches.figure_branches(bench, None, [branches.Branch(figure, close=False)])
+    assert cutout.picture.width < 1.2 * np.ptp(mask.nonzero()[1])

@@ -13,7 +13,7 @@ from panelwright.tools.bench import Bench
 from panelwright.tools.briefs import Figure, Staging
 from panelwright.tools.diffusion import layout
 from panelwright.tools.diffusion.painter import Painter
-from panelwright.tools.vision import masks
+from panelwright.tools.vision import masks, parting, references
 from panelwright.tools.vision.depth import depth_maps
 from panelwright.tools.vision.locate import match
 from panelwright.tools.vision.masks import Mask
@@ -55,6 +55,14 @@ class Cutout:
         return replace(self, picture=ImageOps.mirror(self.picture)) if outwards else self
 
 
+def _twins(bench: Bench, picture: Image.Image, mask: Mask, branch: Branch) -> bool:
+    """Two of the figure, drawn so close that the finder sees one. Bulk tells only of a whole figure from the front."""
+    target = branch.figure.target
+    if branch.close or branch.figure.still or not (target.sheet and bench.profile.audit.frontal):
+        return False
+    return len(parting.if_bulky(picture, mask, [references.figure(bench, target.sheet, target.label)])) > 1
+
+
 def _cut(bench: Bench, picture: Image.Image, branch: Branch) -> Cutout:
     """Make-A-Storyboard, eq. 6: the mask covers the subject and its object."""
     figure = branch.figure
@@ -65,7 +73,8 @@ def _cut(bench: Bench, picture: Image.Image, branch: Branch) -> Cutout:
     box, cutout = masks.bounds(mask), masks.lifted(picture, mask)
     height = figure.height * (1 if branch.close else min(1.1, (box.bottom - box.top) / USUAL_HEIGHT))
     extent = layout.Extent(height * cutout.width / cutout.height, height, figure.floats, box.bottom > 0.985)
-    return Cutout(cutout, extent, subject.score / (1 + 2 * len(strangers)) if subject else -1)
+    flaws = len(strangers) + 2 * bool(subject and _twins(bench, picture, subject.mask, branch))
+    return Cutout(cutout, extent, subject.score / (1 + 2 * flaws) if subject else -1)
 
 
 def _start(branch: Branch) -> Literal["sheet", "depth", "noise"]:

@@ -75,7 +75,7 @@ def from_picture(picture: Image.Image) -> Mask:
 
 
 def from_box(box: Box, size: tuple[int, int]) -> Mask:
-    left, top, right, bottom = box.pixels(size)
+    left, top, right, bottom = (max(0, edge) for edge in box.pixels(size))
     mask = np.zeros(size[::-1], bool)
     mask[top:bottom, left:right] = True
     return mask

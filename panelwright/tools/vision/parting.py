@@ -8,15 +8,8 @@ from scipy import ndimage
 from skimage.segmentation import watershed
 
 from panelwright.tools.vision.align import Figure, Pose, align, around
-from panelwright.tools.vision.masks import Mask, bounds
+from panelwright.tools.vision.masks import Mask, bounds, from_box
 from panelwright.values import Box
-
-
-def inside(box: Box, size: tuple[int, int]) -> Mask:
-    left, top, right, bottom = (max(0, edge) for edge in box.pixels(size))
-    mask = np.zeros(size[::-1], bool)
-    mask[top:bottom, left:right] = True
-    return mask
 
 
 def by_seeds(picture: Image.Image, patch: Mask, seeds: Sequence[Mask]) -> list[Mask]:
@@ -32,7 +25,7 @@ def by_seeds(picture: Image.Image, patch: Mask, seeds: Sequence[Mask]) -> list[M
 
 def by_boxes(picture: Image.Image, patch: Mask, boxes: Sequence[Box]) -> list[Mask]:
     """A part for each box that the patch fills. One that it merely reaches into is somebody else's, or empty."""
-    areas = [inside(box, picture.size) for box in boxes]
+    areas = [from_box(box, picture.size) for box in boxes]
     filled = [
         area
         for box, area in zip(boxes, areas, strict=True)
