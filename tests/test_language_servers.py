@@ -19,7 +19,13 @@ from panelwright.tools.models import Models
 
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 GOOD = json.dumps(
-    {"cast": [{"category": "fox", "name": "Fen", "description": "a fox"}], "problem": "p", "ending": "e", "title": "T"}
+    {
+        "cast": [{"category": "fox", "name": "Fen", "description": "a fox"}],
+        "thing": "none",
+        "problem": "p",
+        "ending": "e",
+        "title": "T",
+    }
 )
 
 

@@ -8,13 +8,20 @@ from panelwright.values import Shot
 _UPRIGHT = ["standing", "looking", "watching", "talking", "waving", "cheering", "pointing", "smiling"]
 
 
+def _faces_tell_it(panel: Panel) -> bool:
+    """A close-up has room for no prop and no legs, and for two faces only if they have something to show."""
+    shown = panel.appearances
+    upright = all(first(one.pose or "", _UPRIGHT) and not one.holding for one in shown)
+    return upright and (len(shown) == 1 or (len(shown) == 2 and any(one.mood != "happy" for one in shown)))
+
+
 def choose_shot(story: Story, panel: Panel, previous: Panel | None) -> Shot:
-    """Opens wide, comes close for one face that has something to show, and never does either twice running."""
+    """Wide for a new place, close for faces, and never one size three times running."""
     if previous is None:
         return "wide" if len(story.panels) > 2 else "medium"
-    if previous.shot != "medium" or not panel.appearances:
-        return "medium"
-    alone, *others = panel.appearances
-    if not others and not alone.holding and first(alone.pose or "", _UPRIGHT):
+    if panel.scene != previous.scene and previous.shot != "wide":
+        return "wide"
+    if _faces_tell_it(panel) and previous.shot != "close-up":
         return "close-up"
-    return "wide" if panel.scene != previous.scene and first(alone.pose or "", ["walking", "running"]) else "medium"
+    earlier = story.before(previous)
+    return "wide" if earlier and earlier.shot == previous.shot == "medium" else "medium"

@@ -16,6 +16,7 @@ from panelwright.tools.language.design import DesignLook
 from panelwright.tools.language.reading import Deed, PlacePage, ReadPage
 from panelwright.tools.language.wording import Poses, WordCharacter, WordPage, WordPlace, WordProp, WordStyle
 from panelwright.tools.language.words import first, lookup
+from panelwright.tools.language.writing import is_low_point
 from panelwright.values import Light, Look, Part
 
 
@@ -99,6 +100,7 @@ class Splitter(Agent):
             previous_page=previous.picture if previous else "",
             previous_cast=tuple(story.cast_of(previous)) if previous else (),
             present=script.cast,
+            low_point=bool(story.problem) and is_low_point(story.number(panel.id), len(story.panels)),
             seed=self.seed(panel.id),
         )
         deeds, room = (

@@ -55,6 +55,7 @@ PLURAL_PRONOUNS = listed("they them their both we friends everyone together")
 SINGULAR_PRONOUNS = listed("he she him her his")
 VAGUE_PLACES = listed("room inside indoors here there same place outside")
 HOLDING = listed("hold carry show lift pick grab give read open hand bring take clutch raise")
+SEEING = listed("look see watch spot")
 PUTTING_ON = listed("put_on puts_on putting_on wore dons donned changes_into changed_into dresses_in now_wearing")
 TAKING_OFF = listed("take_off takes_off took_off removes lost loses without")
 ANIMATE_VERBS = listed("""run walk wave hold look stand sit smile laugh jump point play dance sleep talk say watch meet
@@ -94,6 +95,9 @@ MOODS: dict[Mood, list[str]] = {
     "angry": listed("angry angrily grumpy furious frustrated annoyed frown argue"),
     "happy": listed("happy happily smile grin proud proudly grateful"),
 }
+TROUBLE = listed("""not no nothing never couldn didn wouldn cannot unable fail crash broken missing
+    gone vanish alone empty disappointed shy""")
+"""Words of a page that names no mood, but on which nobody would be smiling."""
 
 
 def is_vague(location: str) -> bool:

@@ -65,6 +65,8 @@ class ReadPage(Value):
     previous_cast: tuple[str, ...]
     present: tuple[str, ...] | None = None
     """Who is seen, where the user's file lists them."""
+    low_point: bool = False
+    """Whether the Planner wrote it as one."""
     seed: int
 
 
@@ -122,7 +124,7 @@ def _action(bench: Bench, request: ReadPage, member: Member, words: str) -> tupl
     """What the character does, and the thing that it uses."""
     # A closed world looks up its poses and props in the character's own words, and a model could only shorten those.
     if content(words) and vocabulary(bench):
-        return next(filter(content, re.split("[,;] ", words))), None
+        return next(filter(content, re.split("[,;] | (?:as|when|where|because) ", words))), None
     answer = ask(bench, "reader", ACTION, f"Page: {request.page}\nWho: {member.name}", Action, request.seed)
     # A small model lends one character another's deed, or invents one. The character's own words overrule it.
     own = content(words) or content(request.page)
@@ -137,12 +139,13 @@ def _action(bench: Bench, request: ReadPage, member: Member, words: str) -> tupl
 def _deed(bench: Bench, request: ReadPage, member: Member) -> Deed:
     words = clause(request.page, member.id, request.cast)
     action, thing = _action(bench, request, member, words)
+    unsaid: Mood = "sad" if request.low_point or first(request.page, lexicon.TROUBLE) else "happy"
     told = f"{words}. {clause(request.caption, member.id, request.cast)}"
     return Deed(
         who=member.id,
         words=words,
         action=action,
-        mood=lookup(words, lexicon.MOODS) or lookup(request.page, lexicon.MOODS) or "happy",
+        mood=lookup(words, lexicon.MOODS) or lookup(request.page, lexicon.MOODS) or unsaid,
         thing=thing,
         puts_on=_costume(told, lexicon.PUTTING_ON),
         takes_off=_costume(_LEAVING.sub(r"loses\1", told), lexicon.TAKING_OFF),

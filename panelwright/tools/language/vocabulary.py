@@ -1,6 +1,7 @@
 """What a model with a closed world can draw, and the nearest such thing to anything else."""
 
 import functools
+import re
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
@@ -38,6 +39,10 @@ class Vocabulary(Value):
     styles: Table
     likeness: dict[str, float]
 
+    @property
+    def props(self) -> Table:
+        return self.held | self.standing
+
 
 @functools.cache
 def _read(path: str) -> Vocabulary:
@@ -52,6 +57,12 @@ def vocabulary(bench: Bench) -> Vocabulary | None:
 
 def known(text: str, table: Table) -> str | None:
     return lookup(text, {key: [key, *words] for key, words in table.items()})
+
+
+def thing_in(text: str, table: Table) -> str | None:
+    """As `known`, but a verb is no thing: whoever is invited holds no invitation."""
+    nouns = {word for key, words in table.items() for word in (key, *words)}
+    return known(re.sub(r"\w+(?:ed|ing)\b", lambda word: word[0] if word[0].lower() in nouns else "x", text), table)
 
 
 def words_for(text: str, key: str, table: Table) -> str:

@@ -7,9 +7,27 @@ from pydantic import Field
 from panelwright.tools.bench import Bench
 from panelwright.tools.language import lexicon, looks
 from panelwright.tools.language.reading import Deed
-from panelwright.tools.language.vocabulary import Vocabulary, kind_for, known, nearest, says, vocabulary, words_for
+from panelwright.tools.language.vocabulary import (
+    Vocabulary,
+    kind_for,
+    known,
+    nearest,
+    says,
+    thing_in,
+    vocabulary,
+    words_for,
+)
 from panelwright.tools.language.words import first, left_over
 from panelwright.values import Look, Trait, Value, Wording
+
+_ONLY_SPOKEN_OF = re.compile(
+    r"""\b( not | no | never | without | missing | lost | \w+n['\u2019]t | too\ \w+\ to | (?:afraid|scared)\ (?:of|to)
+        | (?:want|wish|dream|hop)(?:e?[ds]|ing)?\ (?:to|of|for|about) | knew | thought | wondered
+        | (?:look|search|hunt|call|ask)\w*(?:\ \w+){0,3}?\ for
+    )\b .*? (?= [,.;!] | \ (?:and|but|while|as)\b | $ )
+    | \w+\ (?:is|was|were|had)\ (?:gone|missing|lost|vanished|disappeared|nowhere)""",
+    re.VERBOSE,
+)
 
 
 class WordCharacter(Value):
@@ -108,10 +126,10 @@ def word_prop(bench: Bench, request: WordProp) -> Wording:
     noun, coat = request.look.noun, request.look.trait("coat")
     colour, undrawn = coat.colour if coat else "", [str(trait) for trait in request.look.traits if trait != coat]
     world = vocabulary(bench)
-    synonyms = (world.held | world.standing).get(noun, []) if world else []
+    synonyms = world.props.get(noun, []) if world else []
     label, rest = noun, undrawn + left_over(request.description, " ".join([noun, *synonyms, *lexicon.COLOURS]))
     if world:
-        things = world.held | world.standing
+        things = world.props
         label, colour = nearest(bench, noun, things) or noun, known(colour, world.colours) or ""
         undrawn, rest = rest + [f"{noun} (drawn as {label})"] * (not known(noun, things)), []
     text = ", ".join([" ".join(filter(None, ["a", request.mark, colour, label])), *rest])
@@ -154,6 +172,11 @@ def _open_poses(request: WordPage) -> Poses:
     return Poses(poses=tuple(poses), standing_prop=standing or first(request.page, lexicon.LARGE_THINGS), undrawn=())
 
 
+def _in_sight(words: str) -> str:
+    """Without what is denied, wished for or sought: a missing lantern must not be in the picture."""
+    return _ONLY_SPOKEN_OF.sub(lambda said: said[1] or "", words)
+
+
 def word_page(bench: Bench, request: WordPage) -> Poses:
     """Each character's action as a prompt, and the props that the page needs."""
     if not (world := vocabulary(bench)):
@@ -161,11 +184,16 @@ def word_page(bench: Bench, request: WordPage) -> Poses:
     poses, used, hinted = [], [request.accounted], []
     portable = None
     for deed in request.deeds:
-        thing = known(deed.thing or "", world.held) or known(deed.action, world.held)
-        pose = known(deed.action, world.poses) or known(deed.words, world.poses)
+        action, words = _in_sight(deed.action), _in_sight(deed.words)
+        thing = known(deed.thing or "", world.held) or thing_in(f"{action}, {words}", world.held)
+        # The main clause comes first: who cries where she once played is not playing.
+        clause = action if known(action, world.poses) or known(action, world.stand_ins) else words
+        pose, hint = known(clause, world.poses), known(clause, world.stand_ins)
+        # Someone who does nothing else with a thing is shown holding it.
+        holds = first(f"{action}, {words}", lexicon.HOLDING) or not (pose or hint or first(action, lexicon.SEEING))
         if request.labels[deed.who] in world.undressed:
             poses.append(Pose(who=deed.who, words=""))
-        elif thing and not portable and (first(deed.action, lexicon.HOLDING) or pose is None):
+        elif thing and not portable and holds:
             portable = thing
             poses.append(Pose(who=deed.who, words=f"holding a {thing}", holding=thing))
             used += lexicon.HOLDING
@@ -173,13 +201,11 @@ def word_page(bench: Bench, request: WordPage) -> Poses:
             poses.append(Pose(who=deed.who, words=pose))
             used.append(words_for(deed.words, pose, world.poses))
         else:
-            hint = known(deed.words, world.stand_ins) or nearest(
-                bench, deed.action, world.poses, world.likeness["poses"]
-            )
+            hint = hint or nearest(bench, action, world.poses, world.likeness["poses"])
             poses.append(Pose(who=deed.who, words=hint or "standing"))
             hinted += [hint] if hint else []
-    props = world.standing | world.held
-    standing = known(request.page, world.standing) or (None if portable else known(request.page, world.held))
+    props, page = world.props, _in_sight(request.page)
+    standing = thing_in(page, world.standing) or (None if portable else thing_in(page, world.held))
     used += [words_for(request.page, thing, props) for thing in (portable, standing) if thing]
     used += ["looking", "face", "expression"]
     used += [word for words in (*lexicon.MOODS.values(), *lexicon.LIGHTS.values()) for word in words]

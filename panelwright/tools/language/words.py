@@ -35,6 +35,14 @@ _IRREGULAR = dict(
     threw:throw caught:catch bought:buy built:build broke:break met:meet woke:wake dug:dig blew:blow drove:drive won:win
     sank:sink fought:fight grew:grow spun:spin shook:shake told:tell wrote:write fed:feed hung:hang""")
 )
+_ALSO_PAST = dict(
+    pair.split(":")
+    for pair in listed("""read:read set:set put:put cut:cut hit:hit let:let lost:lose left:leave made:make got:get
+    had:have became:become began:begin taught:teach thought:think felt:feel kept:keep knew:know heard:hear said:say
+    sent:send sold:sell drew:draw wore:wear chose:choose forgot:forget spoke:speak stuck:stick slid:slide rose:rise
+    understood:understand overcame:overcome""")
+)
+"""For writing only. Read as verbs, "left", "lost" and "rose" would no longer be a side, a mood and a colour."""
 
 
 @functools.lru_cache(4096)
@@ -46,6 +54,19 @@ def stem(word: str) -> str:
 
 def stems(text: str) -> list[str]:
     return [stem(word) for word in WORD.findall(text)]
+
+
+def past_forms(verb: str) -> list[str]:
+    """How the past tense of a verb, or of a phrase that opens with one, may be spelled."""
+    head, space, rest = verb.partition(" ")
+    root = stem(head)
+    regular = f"{root.removesuffix('e')}ed", f"{root}{root[-1]}ed"
+    irregular = [
+        past
+        for past, plain in (_IRREGULAR | _ALSO_PAST).items()
+        if stem(plain) == root and not past[3:].endswith(("ed", "ng"))
+    ]
+    return [form + space + rest for form in irregular or [form for form in regular if stem(form) == root]]
 
 
 def content(text: str) -> set[str]:

@@ -1,25 +1,23 @@
 """Plot'n Polish A, in steps small enough for a small model: first the premise, then pages whose beats are named."""
 
 import json
-import re
 from typing import Annotated, Any
 
 from pydantic import Field, create_model
 
 from panelwright.tools.bench import Bench
-from panelwright.tools.language import lexicon
+from panelwright.tools.language import lexicon, steering
 from panelwright.tools.language.ask import Reply, Text, ask, form, line
 from panelwright.tools.language.question import Task, exchange
-from panelwright.tools.language.vocabulary import vocabulary
+from panelwright.tools.language.vocabulary import Vocabulary, vocabulary
 from panelwright.tools.language.words import content, hits, stems
 from panelwright.values import Value
 
 PAGES_AT_ONCE = 8
-_PLURAL = re.compile("[^su]s$|children|people")
 _KEY = "An old man and his clever parrot search for a lost key"
 PREMISE = Task(
     "You plan short illustrated stories. Use the characters that the idea names; if it names none, invent two "
-    "people or animals.",
+    "people or animals. The problem and the ending are things that can be seen.",
     (
         (
             f"Idea: {_KEY}",
@@ -28,6 +26,7 @@ PREMISE = Task(
                     {"category": "man", "name": "Otto", "description": "an old man with a beard and a blue coat"},
                     {"category": "parrot", "name": "Pepper", "description": "a clever green parrot"},
                 ],
+                "thing": "key",
                 "problem": "Otto is locked out because his key is lost",
                 "ending": "Pepper spots the key in a tree",
                 "title": "The Lost Key",
@@ -40,6 +39,7 @@ PREMISE = Task(
                     {"category": "girl", "name": "Nia", "description": "a girl with curly hair and yellow overalls"},
                     {"category": "rabbit", "name": "Clover", "description": "a calm white rabbit"},
                 ],
+                "thing": "flower",
                 "problem": "Nia plants a seed but nothing grows",
                 "ending": "Nia keeps watering and a sunflower blooms",
                 "title": "Nia's Slow Seed",
@@ -55,12 +55,14 @@ PAGES = Task(
         (
             f"Form: picture book\nIdea: {_KEY}\nCast: Otto the man, Pepper the parrot\n"
             "Problem: Otto is locked out because his key is lost\nEnding: Pepper spots the key in a tree\n"
-            "Write: beginning, problem, first try, ending",
+            "Write: beginning, problem, first try, setback, solution, ending",
             {
-                "beginning": {"text": "Otto and Pepper walked home, carrying a basket.", "place": "village"},
-                "problem": {"text": "At the door, Otto gasped, for his key was gone.", "place": "village"},
-                "first try": {"text": "Otto knelt in the long grass while Pepper flew above him.", "place": "park"},
-                "ending": {"text": "Pepper swooped down with the key, and Otto danced for joy.", "place": "park"},
+                "beginning": {"text": "Otto and Pepper walked home from the park with a basket.", "place": "village"},
+                "problem": {"text": "Otto gasped at the door because his key was gone.", "place": "village"},
+                "first try": {"text": "Otto ran back to the park and searched the long grass.", "place": "park"},
+                "setback": {"text": "Otto sat down sadly under a tree.", "place": "park"},
+                "solution": {"text": "Suddenly Pepper flew up and spotted the key on a branch.", "place": "park"},
+                "ending": {"text": "That night, Otto held up the key while Pepper cheered.", "place": "village"},
             },
         ),
     ),
@@ -76,6 +78,8 @@ class Role(Reply):
 
 class Premise(Reply):
     cast: list[Role] = Field(min_length=1, max_length=3)
+    thing: str = ""
+    """Naming it first gives an abstract idea something to show."""
     problem: Annotated[Text, line(200)]
     ending: Annotated[Text, line(200)]
     title: Annotated[Text, line(60)]
@@ -144,15 +148,22 @@ def beats(total: int) -> list[str]:
     return ["beginning", "problem", *tries, *["solution"] * (total > 3), "ending"]
 
 
-def _premise_shape(bench: Bench, idea: str) -> type[Premise]:
-    """For a closed world, an invented cast is steered to what can be drawn. The idea's own words stay open to it."""
-    if not (world := vocabulary(bench)):
-        return Premise
-    kinds = [word for kind, words in world.kinds.items() for word in (kind, *words)]
-    kinds += [word for word in re.findall("[a-z]{3,}", idea.lower()) if content(word) and not _PLURAL.search(word)]
-    category = Annotated[Text, Field(json_schema_extra={"pattern": f"^({'|'.join(dict.fromkeys(kinds))})$"})]
-    role: Any = create_model("Role", __base__=Role, category=category)
-    return create_model("Premise", __base__=Premise, cast=(list[role], Field(min_length=1, max_length=3)))
+def is_low_point(number: int, total: int) -> bool:
+    return beats(total)[number - 1].startswith(("problem", "setback", "danger"))
+
+
+def _steered(**schema: Any) -> Any:
+    """Like `line`, it steers decoding and is not held against a server's reply."""
+    return Annotated[Text, Field(json_schema_extra=schema)]
+
+
+def _premise_shape(world: Vocabulary | None, idea: str, wanted: int) -> type[Premise]:
+    if not world:
+        return create_model("Premise", __base__=Premise, thing=Annotated[Text, line(24)])
+    role: Any = create_model("Role", __base__=Role, category=_steered(enum=steering.kinds(world, idea)))
+    # A small model fills every seat that it is offered, and then forgets who is there.
+    cast = list[role], Field(min_length=1, max_length=max(2, wanted))
+    return create_model("Premise", __base__=Premise, cast=cast, thing=_steered(enum=steering.things(world, idea)))
 
 
 def write_premise(bench: Bench, request: WritePremise) -> Premise:
@@ -171,11 +182,20 @@ def write_premise(bench: Bench, request: WritePremise) -> Premise:
 
     given = [*request.names, *(f"{name} the {kind}" for name, kind in request.known.items())]
     prompt = f"Idea: {request.idea}" + (f"\nUse the names: {', '.join(given)}" if given else "")
-    return ask(bench, "writer", PREMISE, prompt, _premise_shape(bench, request.idea), request.seed, objection=objection)
+    several = steering.names_several(request.idea)
+    shape = _premise_shape(vocabulary(bench), request.idea, len(wanted) + several)
+    return ask(bench, "writer", PREMISE, prompt, shape, request.seed, objection=objection)
 
 
 def _pages(reply: Reply) -> list[Page]:
     return [page for _, page in reply]
+
+
+def _page_shape(world: Vocabulary | None, outline: Outline) -> type[Page]:
+    if not world:
+        return Page
+    pattern = steering.sentence_pattern(world, outline.idea, outline.cast)
+    return create_model("Page", __base__=Page, text=_steered(pattern=pattern))
 
 
 def write_pages(bench: Bench, request: WritePages) -> Pages:
@@ -191,8 +211,13 @@ def write_pages(bench: Bench, request: WritePages) -> Pages:
         cast = " ".join(request.outline.cast)
         return None if any(content(cast) & set(text) for text in texts) else "Call the characters by their names."
 
-    shape = form(dict.fromkeys(names, Page))
-    return Pages(pages=tuple(_pages(ask(bench, "writer", PAGES, prompt, shape, request.seed, objection=objection))))
+    world = vocabulary(bench)
+    shape = form(dict.fromkeys(names, _page_shape(world, request.outline)))
+    reply = ask(bench, "writer", PAGES, prompt, shape, request.seed, objection=objection)
+    pages = [(page.text, page.place) for page in (*request.so_far, *_pages(reply))]
+    places = steering.settle_places(world, request.outline.idea, pages) if world else [place for _, place in pages]
+    written = [Page(text=text, place=place) for (text, _), place in zip(pages, places, strict=True)]
+    return Pages(pages=tuple(written[len(request.so_far) :]))
 
 
 def revise_pages(bench: Bench, request: RevisePages) -> Pages:

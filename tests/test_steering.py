@@ -1,0 +1,94 @@
+"""An invented story keeps to what the image model can show, and is staged as its words have it."""
+
+import re
+
+import pytest
+
+from panelwright import Project
+from panelwright.tools.language import reading, steering, wording
+from panelwright.tools.language.mentions import Member
+from panelwright.tools.language.vocabulary import vocabulary
+
+MAZE = "A girl and her hamster find their way out of a maze"
+
+
+@pytest.fixture
+def world(bench):
+    return vocabulary(bench)
+
+
+@pytest.mark.parametrize(
+    ("page", "allowed"),
+    [
+        ("Dr. Mira and Pip ran to Pip's house.", True),
+        ("That night, Pip, the brave hamster, was scared.", True),
+        ("Pip built a raft and said, 'Hop on!'", True),
+        ("Pip read the map.", True),
+        ("Pip readed the map.", False),
+        ("Pip decided to be brave.", False),
+        ("Pip was tears.", False),
+        ("The wind blew.", False),
+        ("Pip ran. Then he stopped.", False),
+    ],
+)
+def test_a_page_opens_with_someone_doing_what_can_be_drawn_or_what_the_idea_asks(world, page, allowed):
+    pattern = steering.sentence_pattern(world, "A hamster builds a raft", ["Dr. Mira", "Pip"])
+    assert bool(re.fullmatch(pattern, page)) == allowed
+
+
+def test_the_cast_may_be_any_creature_of_the_idea_but_not_its_props_places_or_crowds(world):
+    kinds = steering.kinds(world, "A gryphon takes the family to the moon in a rocket")
+    assert {"gryphon", "family", "moon", "rocket"} & set(kinds) == {"gryphon"}
+
+
+@pytest.mark.parametrize(
+    ("idea", "pages", "places"),
+    [
+        (MAZE, [("Pip ran.", "living room"), ("Pip sat.", "kitchen")], ["maze", "maze"]),
+        (MAZE, [("Pip woke.", "bedroom"), ("Pip ran into the maze.", "bedroom")], ["bedroom", "maze"]),
+        (
+            MAZE,
+            [("Pip ran.", "maze"), ("Pip sat.", "desert"), ("Pip ran to the park.", "park")],
+            ["maze", "maze", "park"],
+        ),
+        ("Being kind", [("Pip ran.", "forest"), ("Pip hid.", "nook")], ["forest", "forest"]),
+        ("An octopus lives under the sea", [("Octo swam.", "ocean")], ["under the sea"]),
+        (
+            "Being kind",
+            [("Pip ran.", "woods"), ("Pip sat.", "beach"), ("Pip ran.", "forest")],
+            ["woods", "beach", "woods"],
+        ),
+    ],
+)
+def test_a_story_happens_where_its_idea_and_its_pages_say(world, idea, pages, places):
+    assert steering.settle_places(world, idea, pages) == places
+
+
+@pytest.mark.parametrize(
+    ("page", "pose", "prop", "mood"),
+    [
+        ("Pip walked home, carrying a lantern.", "holding a lantern", None, "happy"),
+        ("Pip ran about and looked everywhere for the lantern.", "running", None, "happy"),
+        ("Pip sat down, for the lantern was gone.", "sitting", None, "sad"),
+        ("Pip waited, too scared to fly.", "standing", None, "surprised"),
+        ("Pip waved and invited them in.", "waving", None, "happy"),
+        ("Pip cried in the park where she had played.", "sitting", None, "sad"),
+        ("Pip looked up at the kite.", "standing", "kite", "happy"),
+        ("Pip ran after the kite.", "running", "kite", "happy"),
+    ],
+)
+def test_a_panel_shows_what_happens_and_not_what_is_only_spoken_of(bench, page, pose, prop, mood):
+    cast = (Member(id="pip", name="Pip", category="girl"),)
+    request = reading.ReadPage(page=page, caption=page, cast=cast, previous_page="", previous_cast=(), seed=0)
+    [deed] = reading.read_page(bench, request).deeds
+    worded = wording.word_page(bench, wording.WordPage(page=page, deeds=(deed,), labels={"pip": "girl"}, accounted=""))
+    assert (worded.poses[0].words, worded.standing_prop, deed.mood) == (pose, prop, mood)
+
+
+def test_two_who_are_always_together_still_get_every_size_of_shot(tmp_path, models):
+    cast = "Bo (a pink pig); Fen (a red fox)"
+    rows = [f"park,{cast},Bo and Fen {deed}." for deed in ("walk", "stand sadly", "run", "jump", "sit")]
+    (tmp_path / "shots.csv").write_text("\n".join(["Location,Characters,Action", *rows]))
+    project = Project.create(tmp_path / "p", plan=tmp_path / "shots.csv", profile="pocket", review=True, models=models)
+    project.run()
+    assert [panel.shot for panel in project.story.panels] == ["wide", "close-up", "medium", "medium", "wide"]
