@@ -24,7 +24,7 @@ from panelwright.tools.diffusion.mask_attention import attended
 from panelwright.tools.diffusion.painter import painting
 from panelwright.tools.diffusion.passes import Depths
 from panelwright.values import derive_seed
-from tests.concepts import estimate, gap, imported, in_float32, learn, speckles, stock
+from tests.concepts import estimate, gap, imported, in_float32, learn, saved, speckles, stock
 
 FAMILIES = ["sd15", "sdxl", "flux", "klein"]
 FOX = Prompt(text="a fox in a wood")
@@ -112,6 +112,19 @@ def test_with_a_lora_for_one_character_or_for_the_whole_profile(name, benches, t
     styled = changed(bench, loras=(LoraFile(model=str(path)),))
     assert gap(ours(styled), wanted) < 1e-4
     assert backbone(styled).weights_hash != backbone(bench).weights_hash
+
+
+def test_a_flux_lora_in_kohya_s_layout_draws_what_it_draws_in_the_stock_pipeline(benches, tmp_path):
+    bench, tensors, generator = benches["flux"], {}, torch.Generator().manual_seed(0)
+    for layer, outputs in (("double_blocks_1_img_attn_proj", 32), ("double_blocks_0_img_mlp_0", 128)):
+        for half, shape in (("down", (2, 32)), ("up", (outputs, 2))):
+            tensors[f"lora_unet_{layer}.lora_{half}.weight"] = torch.randn(shape, generator=generator).half().float()
+        tensors[f"lora_unet_{layer}.alpha"] = torch.tensor(1.0)
+    path, pipeline = saved(tmp_path, tensors), stock(bench)
+    drawn = ours(bench, FOX.but(token=imported(bench, path)))
+    assert gap(drawn, theirs(bench, pipeline)) > 0.01
+    pipeline.load_lora_weights(path)
+    assert gap(drawn, theirs(bench, pipeline)) < 1e-3
 
 
 def test_a_profile_s_lora_for_another_model_is_refused(benches, tmp_path):

@@ -14,7 +14,7 @@ def _teraflops(folder: Path, *inputs: Any, **named: Any) -> float:
     model = getattr(diffusers, config["_class_name"]).from_config(config)
     with FlopCounterMode(display=False) as counter:
         model(*inputs, **named)
-    return counter.get_total_flops() / 1e12
+    return float(counter.get_total_flops()) / 1e12
 
 
 def main(configs: Path) -> None:

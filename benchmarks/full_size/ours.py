@@ -5,7 +5,7 @@ A detector with random weights finds nothing, so a stand-in finds one figure in 
 
 import functools
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import product
 from typing import Any
@@ -47,7 +47,7 @@ class Middle:
 class Studio:
     def __init__(self, profile: Profile) -> None:
         mock.patch.object(finder, "GroundedFinder", Middle).start()
-        self.bench, self.side, self.spent = Bench(profile, _models()), profile.diffusion.size, Counter[str]()
+        self.bench, self.side, self.spent = Bench(profile, _models()), profile.diffusion.size, defaultdict[str, float](float)
 
     def under(self, changes: dict[str, dict[str, Any]]) -> "Studio":
         other = Studio(
@@ -58,7 +58,7 @@ class Studio:
 
     def run(self, tool: catalogue.Tool[Any, Any], request: Any) -> Any:
         began, result = time.perf_counter(), tool.run(self.bench, request)
-        self.spent[tool.name] += time.perf_counter() - began  # type: ignore[assignment]
+        self.spent[tool.name] += time.perf_counter() - began
         return result
 
     def panel(self) -> None:

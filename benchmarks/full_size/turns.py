@@ -10,6 +10,8 @@ from typing import Any
 
 import psutil
 
+from benchmarks.full_size.work import Timed
+
 LONG = 4
 """Seconds. Longer work is timed once, and shorter three times."""
 
@@ -23,7 +25,7 @@ def _job(configs: Path, out: Path, job: str, line: Connection) -> None:
     from benchmarks.full_size import ours, stock, weights
 
     name, side, works = job.split(":")
-    profile, timed, spans = weights.setup(configs, out, name).profile(), {}, []
+    profile, timed, spans = weights.setup(configs, out, name).profile(), Timed(), []
     for work in works.split(","):
         began = time.time()
         own = getattr(ours, work)(profile) if side == "ours" else getattr(stock, work)(profile, side == "compiled")

@@ -50,8 +50,9 @@ def file_of(model: str, name: str | None) -> Path:
 
 
 def _digest(path: Path) -> bytes:
-    if re.fullmatch("[0-9a-f]{64}", blob := path.resolve().name):  # the hub's cache names a file by its SHA-256
-        return bytes.fromhex(blob)
+    # The hub's cache links to a file by its SHA-256. A further link, to its shared store, is by another hash.
+    if path.is_symlink() and (blob := re.search("blobs/([0-9a-f]{64})$", path.readlink().as_posix())):
+        return bytes.fromhex(blob[1])
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").digest()
 
