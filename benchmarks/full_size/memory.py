@@ -24,6 +24,7 @@ from panelwright import Project, changes
 from panelwright.agents.turns import PANELS_AT_ONCE
 from panelwright.configs.profile import Setup
 from panelwright.tools.language import local
+from panelwright.tools.language.looks import trait_from
 from panelwright.tools.vision import finder, viewer
 
 QUOTE = vocabularies.of_bytes().convert_tokens_to_ids('"')
@@ -66,7 +67,7 @@ def whole_job(setup: Setup, folder: Path) -> None:
         mock.patch.object(viewer, "MOST_TOKENS", 4),
     ):
         project.run()
-        project.edit(changes.Dress(who=project.story.characters[0].name, trait=changes.trait_from("red cape")))
+        project.edit(changes.Dress(who=project.story.characters[0].name, trait=trait_from("red cape")))
     print(dict(Counter(entry.text for entry in project.transcript() if entry.kind == "call")))
     print(setup.name, project.status, _peak())
 

@@ -47,7 +47,11 @@ class Middle:
 class Studio:
     def __init__(self, profile: Profile) -> None:
         mock.patch.object(finder, "GroundedFinder", Middle).start()
-        self.bench, self.side, self.spent = Bench(profile, _models()), profile.diffusion.size, defaultdict[str, float](float)
+        self.bench, self.side, self.spent = (
+            Bench(profile, _models()),
+            profile.diffusion.size,
+            defaultdict[str, float](float),
+        )
 
     def under(self, changes: dict[str, dict[str, Any]]) -> "Studio":
         other = Studio(
