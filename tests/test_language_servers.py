@@ -1,6 +1,7 @@
 """A real OpenAI-compatible server on loopback, and a mock for the ways in which one fails."""
 
 import json
+import pickle
 import socket
 import subprocess
 import sys
@@ -76,6 +77,10 @@ def test_a_story_is_planned_and_split_on_a_real_server(tmp_path):
 def test_a_bad_reply_goes_back_with_the_reason(mock):
     assert premise(mock, '{"title": "T"}', f"Here you are:\n```json\n{GOOD}\n```").cast[0].name == "Fen"
     assert "cast: Field required" in mock.requests[1][1]["messages"][-1]["content"]
+
+
+def test_a_premise_can_come_back_from_the_service_s_worker(mock):
+    assert pickle.loads(pickle.dumps(premise(mock, GOOD))).cast[0].name == "Fen"
 
 
 def test_a_rate_limit_is_waited_out(mock):

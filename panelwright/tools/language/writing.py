@@ -168,7 +168,8 @@ def _premise_shape(world: Vocabulary | None, idea: str, wanted: int) -> type[Pre
 
 def write_premise(bench: Bench, request: WritePremise) -> Premise:
     """Invents the title, the cast, the problem and the ending."""
-    kinds = [*lexicon.PEOPLE, *lexicon.ANIMALS]
+    world = vocabulary(bench)
+    kinds = [*lexicon.PEOPLE, *lexicon.ANIMALS, *(world.kinds if world else ())]
     wanted = [*request.names, *request.known, *dict.fromkeys(hit.phrase for hit in hits(request.idea, kinds))][:3]
 
     def objection(premise: Premise) -> str | None:
@@ -183,8 +184,10 @@ def write_premise(bench: Bench, request: WritePremise) -> Premise:
     given = [*request.names, *(f"{name} the {kind}" for name, kind in request.known.items())]
     prompt = f"Idea: {request.idea}" + (f"\nUse the names: {', '.join(given)}" if given else "")
     several = steering.names_several(request.idea)
-    shape = _premise_shape(vocabulary(bench), request.idea, len(wanted) + several)
-    return ask(bench, "writer", PREMISE, prompt, shape, request.seed, objection=objection)
+    shape = _premise_shape(world, request.idea, len(wanted) + several)
+    premise = ask(bench, "writer", PREMISE, prompt, shape, request.seed, objection=objection)
+    # A class made for one question cannot be sent back from a worker.
+    return Premise.model_validate(premise.model_dump())
 
 
 def _pages(reply: Reply) -> list[Page]:
