@@ -14,10 +14,11 @@ from scipy import ndimage
 from torchvision.ops import nms
 
 from panelwright.tools.bench import Bench
+from panelwright.tools.device import best_device
 from panelwright.tools.vision import paper
 from panelwright.tools.vision.masks import Mask, bounds, grow
 from panelwright.tools.vision.networks import load_network, load_processor
-from panelwright.tools.vision.sam import Sam, enlarge
+from panelwright.tools.vision.sam import CPU_SIDE, Sam, enlarge
 from panelwright.tools.vision.scale import reduced, resized
 from panelwright.tools.vision.subject import striking_subject
 
@@ -122,6 +123,9 @@ class GroundedFinder:
     def __init__(self, detector: str, segmenter: str) -> None:
         self.detector = load_network(transformers.AutoModelForZeroShotObjectDetection, detector)
         self.detector_processor = load_processor(detector, transformers.AutoProcessor)
+        size = self.detector_processor.image_processor.size
+        if best_device().type == "cpu" and size.shortest_edge:  # it was trained on sides from 480 to 800
+            size.shortest_edge = CPU_SIDE
         self.sam = Sam(segmenter)
         self.segmenter = self.sam.model  # the memory budget counts only the networks that it can see
         # Drawing, editing and auditing all ask about one picture.
