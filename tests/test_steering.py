@@ -26,6 +26,7 @@ def world(bench):
         ("Pip read the map.", True),
         ("Pip readed the map.", False),
         ("Pip decided to be brave.", False),
+        ("Pip lostted the map.", False),
         ("Pip was tears.", False),
         ("The wind blew.", False),
         ("Pip ran. Then he stopped.", False),

@@ -66,7 +66,7 @@ def sentence_pattern(world: Vocabulary, idea: str, names: Collection[str]) -> st
     deed = f"({_one_of(form for verb in verbs for form in past_forms(verb))}|(was|were|felt) {_one_of(_FEELINGS)})"
     word = f"({who}|[A-Za-z-]{{1,20}})('[a-z]{{0,2}})?"
     others = f"|, {who},? and {who}" * (len(names) > 2) + f"| and {who}" * (len(names) > 1)
-    subject = f"{who}(, the [a-z]{{2,12}}( [a-z]{{2,12}})?,{others})?"
+    subject = f"{who}(, the [a-z]{{2,12}}( [a-z]{{2,12}}){{0,3}},{others})?"
     return f"^({_one_of(_OPENERS)}, )?{subject} {deed}(,? {word}){{0,{_MOST_WORDS}}}([.!]|{_SPEECH})$"
 
 

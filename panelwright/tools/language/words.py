@@ -59,6 +59,8 @@ def stems(text: str) -> list[str]:
 def past_forms(verb: str) -> list[str]:
     """How the past tense of a verb, or of a phrase that opens with one, may be spelled."""
     head, space, rest = verb.partition(" ")
+    if head in _ALSO_PAST:
+        return [verb]
     root = stem(head)
     regular = f"{root.removesuffix('e')}ed", f"{root}{root[-1]}ed"
     irregular = [
