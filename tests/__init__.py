@@ -1,7 +1,6 @@
 import os
-
-import torch
+import shutil
 
 # Without a GPU, Triton runs its kernels in Python. It must be told before anything imports it.
-if not torch.cuda.is_available():
+if not shutil.which("nvidia-smi"):
     os.environ.setdefault("TRITON_INTERPRET", "1")

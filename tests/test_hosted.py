@@ -77,7 +77,7 @@ def test_a_story_is_drawn_from_its_sheets_and_takes_every_kind_of_feedback(new, 
 
 
 def test_klein_draws_from_the_sheets_and_edits_inside_a_mask(tiny_profiles, one_page, models, tmp_path):
-    table = images_api.read_profile(tiny_profiles["klein"]) | {"loop": {"rounds": 0}}
+    table = images_api.read_profile(tiny_profiles["klein"]) | {"loop": {"rounds": 0}, "grid": {"enabled": True}}
     profile = images_api.write_profile(tmp_path / "own.toml", table)
     project = Project.create(tmp_path / "p", plan=one_page, profile=profile, models=models)
     project.run()
