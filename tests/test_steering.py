@@ -5,7 +5,7 @@ import re
 import pytest
 
 from panelwright import Project
-from panelwright.tools.language import reading, steering, wording
+from panelwright.tools.language import reading, steering, wording, writing
 from panelwright.tools.language.mentions import Member
 from panelwright.tools.language.vocabulary import vocabulary
 
@@ -93,3 +93,11 @@ def test_two_who_are_always_together_still_get_every_size_of_shot(tmp_path, mode
     project = Project.create(tmp_path / "p", plan=tmp_path / "shots.csv", profile="pocket", review=True, models=models)
     project.run()
     assert [panel.shot for panel in project.story.panels] == ["wide", "close-up", "medium", "medium", "wide"]
+
+
+def test_an_invented_animal_is_not_white_but_may_wear_it():
+    def described(category, description):
+        return writing.not_white(writing.Role(category=category, name="Finn", description=description)).description
+
+    assert described("hamster", "a brave white hamster in a white hat") == "a brave hamster in a white hat"
+    assert described("cat", "a cat with white, fluffy fur") == "a cat with fluffy fur"

@@ -187,6 +187,7 @@ def test_it_is_read_and_downloaded_on_a_phone_and_words_stay_words(page, server,
         assert page.locator("img[src=x]").count() == 0
         assert page.evaluate("[...document.querySelectorAll('html, main')].every(e => e.scrollWidth <= 360)"), address
     press(page, "Read")
+    expect(page.get_by_role("button", name="Next page")).to_be_focused()
     page.keyboard.press("ArrowRight")
     expect(page.get_by_role("dialog").locator("figcaption")).to_have_text(MARKUP)
     page.keyboard.press("Escape")

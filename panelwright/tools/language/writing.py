@@ -1,6 +1,7 @@
 """Plot'n Polish A, in steps small enough for a small model: first the premise, then pages whose beats are named."""
 
 import json
+import re
 from typing import Annotated, Any
 
 from pydantic import Field, create_model
@@ -166,6 +167,16 @@ def _premise_shape(world: Vocabulary | None, idea: str, wanted: int) -> type[Pre
     return create_model("Premise", __base__=Premise, cast=cast, thing=_steered(enum=steering.things(world, idea)))
 
 
+def not_white(role: Role) -> Role:
+    """A draft model loses a white animal against the paper that it is drawn on, so that colour is left open."""
+    coat = rf"(?i)\bwhite,? (?=(?:\w+ )?(?:{re.escape(role.category)}|fur|feathers)\b)"
+    return (
+        role
+        if role.category in lexicon.PEOPLE
+        else role.model_copy(update={"description": re.sub(coat, "", role.description)})
+    )
+
+
 def write_premise(bench: Bench, request: WritePremise) -> Premise:
     """Invents the title, the cast, the problem and the ending."""
     world = vocabulary(bench)
@@ -186,6 +197,8 @@ def write_premise(bench: Bench, request: WritePremise) -> Premise:
     several = steering.names_several(request.idea)
     shape = _premise_shape(world, request.idea, len(wanted) + several)
     premise = ask(bench, "writer", PREMISE, prompt, shape, request.seed, objection=objection)
+    if world and not hits(request.idea, ["white"]):
+        premise = premise.model_copy(update={"cast": [not_white(role) for role in premise.cast]})
     # A class made for one question cannot be sent back from a worker.
     return Premise.model_validate(premise.model_dump())
 
