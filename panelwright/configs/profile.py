@@ -106,6 +106,10 @@ class Profile(Value):
         """How far through the schedule the branches join, for concepts of this method."""
         return self.method(method).merge_at or self.merge.at
 
+    @property
+    def edit_steps(self) -> int:
+        return self.grid.steps or self.diffusion.steps
+
     def check_learns(self, option: str) -> None:
         if self.diffusion.from_references:
             raise Mistake(

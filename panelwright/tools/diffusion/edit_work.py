@@ -14,7 +14,7 @@ from panelwright.tools.diffusion.edit_cell import FIGURE, Cell
 from panelwright.tools.diffusion.mask_attention import attended, snapped
 from panelwright.tools.requests import Frame, GridEdit
 from panelwright.tools.vision import masks
-from panelwright.tools.vision.locate import Located, match
+from panelwright.tools.vision.locate import Located, present
 from panelwright.tools.vision.masks import Mask
 
 ROOM = 0.2
@@ -42,10 +42,10 @@ class Work:
     """Where less than the request's will do."""
 
 
-def _cast(bench: Bench, frame: Frame, picture: Image.Image) -> dict[str, Located | None]:
+def _cast(bench: Bench, frame: Frame, picture: Image.Image) -> dict[str, Located]:
     if frame.mask or bench.profile.grid.masks == "attention":
         return {}
-    return dict(zip((target.id for target in frame.cast), match(bench, picture, frame.cast)[0], strict=True))
+    return present(bench, picture, frame.cast)
 
 
 def prepare(bench: Bench, frames: Sequence[Frame], size: int, grows: bool) -> dict[int, Work]:
@@ -57,7 +57,7 @@ def prepare(bench: Bench, frames: Sequence[Frame], size: int, grows: bool) -> di
 
 
 def _work(
-    bench: Bench, size: int, grows: bool, frame: Frame, picture: Image.Image, found: dict[str, Located | None]
+    bench: Bench, size: int, grows: bool, frame: Frame, picture: Image.Image, found: dict[str, Located]
 ) -> Work | None:
     nothing = np.zeros((size, size), bool)
     if frame.mask:
@@ -69,14 +69,14 @@ def _work(
         mask = masks.from_box(box, picture.size) if box else np.ones(picture.size[::-1], bool)
         cell = Cell.around(picture, mask, size, 0.75)
         return Work(frame, cell, cell.crop(), masks.grow(cell.crop_mask(mask), size / 16), nothing)
-    if (subject := found.pop(frame.subject)) is None:
+    if (subject := found.pop(frame.subject, None)) is None:
         return None
     backdrop = bench.picture(frame.behind.backdrop) if frame.behind.backdrop else None
     held = subject.with_held & ~subject.mask
     exact = masks.sharpened(picture, subject.with_held, backdrop) & ~held
     cell = Cell.centred(picture, exact, size, FIGURE)
     figure = cell.crop_mask(exact)
-    others = cell.crop_mask(masks.union([held, *(one.with_held for one in found.values() if one)], picture.size))
+    others = cell.crop_mask(masks.union([held, *(one.with_held for one in found.values())], picture.size))
     return Work(frame, cell, cell.alone(exact), masks.grow(figure, ROOM * size * grows), others, figure)
 
 

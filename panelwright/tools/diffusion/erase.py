@@ -9,7 +9,7 @@ from panelwright.tools.diffusion.grid import denoise_in_grids, latent_masks
 from panelwright.tools.diffusion.painter import Painter, painting
 from panelwright.tools.requests import Erase, Patched, Retouch
 from panelwright.tools.vision import masks, paper
-from panelwright.tools.vision.locate import match
+from panelwright.tools.vision.locate import present
 from panelwright.tools.vision.masks import Mask
 
 IMAGINED = 0.5
@@ -56,15 +56,15 @@ def erase_figure(bench: Bench, request: Erase) -> Patched:
     """Takes a frame's subject out of it."""
     frame = request.frame
     picture = bench.picture(frame.picture)
-    found = dict(zip((target.id for target in frame.cast), match(bench, picture, frame.cast)[0], strict=True))
+    found = present(bench, picture, frame.cast)
     box = next(target.box for target in frame.cast if target.id == frame.subject)
-    if subject := found.pop(frame.subject):
+    if subject := found.pop(frame.subject, None):
         figure = subject.with_held
     elif box and frame.behind.backdrop:
         figure = masks.from_box(box, picture.size)
     else:
         return Patched(file=frame.picture)
-    others = masks.union((one.with_held for one in found.values() if one), picture.size)
+    others = masks.union((one.with_held for one in found.values()), picture.size)
     with painting(bench, filter(None, [frame.behind.prompt])) as painter:
         erased, opacity = without(bench, painter, picture, figure, others, frame.behind, request.seed)
     return Patched(file=bench.keep_picture(erased), mask=bench.keep_picture(opacity))

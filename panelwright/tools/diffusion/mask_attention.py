@@ -25,10 +25,9 @@ NOISE = 0.7
 @torch.no_grad()
 def attended(bench: Bench, latents: Tensor, opening: str, word: str, seed: int) -> list[Mask]:
     """For each square picture, the blob that the last word of the prompt "opening word" draws most on."""
-    model, size = backbone(bench), latents.shape[-1] * backbone(bench).factor
-    level = schedule.last(model.levels(bench.profile.grid.steps or bench.profile.diffusion.steps, (size, size)), NOISE)[
-        0
-    ]
+    model = backbone(bench)
+    size = latents.shape[-1] * model.factor
+    level = schedule.last(model.levels(bench.profile.edit_steps, (size, size)), NOISE)[0]
     text, maps, blobs = model.encode_text([[f"{opening} {word}"]]), list[Tensor](), []
     with ExitStack() as hooks:
         for hook in model.watch(f"{opening} {word}", maps):

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 
 import torch
@@ -23,12 +23,15 @@ class Painter:
         self.passes, self._settings, self._bench = Passes(bench, prompts, references), bench.profile.diffusion, bench
         self.backbone = self.passes.backbone
         self.levels = self.schedule(self._settings.steps)
-        self.edit_levels = self.schedule(bench.profile.grid.steps or self._settings.steps)
         self._unguided = self.levels[round(self._settings.guided_share * self._settings.steps)]
         # diffusers' notes on Apple's GPUs warn that batches of prompts fail there.
         pictures = 1 if self.backbone.device.type == "mps" else self._settings.batch
         self._room = pictures * (1 + (self._settings.guidance > 1)) * (self._settings.size // self.backbone.factor) ** 2
         """How many latent cells one pass may take."""
+
+    @cached_property
+    def edit_levels(self) -> list[Level]:
+        return self.schedule(self._bench.profile.edit_steps)
 
     def schedule(self, steps: int, size: tuple[int, int] | None = None) -> list[Level]:
         return self.backbone.levels(steps, size or (self._settings.size,) * 2)

@@ -16,7 +16,7 @@ from panelwright.tools.diffusion.erase import without
 from panelwright.tools.diffusion.guides import Traced, trace
 from panelwright.tools.diffusion.painter import Painter
 from panelwright.tools.vision import masks
-from panelwright.tools.vision.locate import match
+from panelwright.tools.vision.locate import present
 from panelwright.tools.vision.masks import Mask
 from panelwright.values import Box, File
 
@@ -55,8 +55,8 @@ def _draft(bench: Bench, panel: Staging, size: tuple[int, int]) -> _Draft:
     picture, cast = bench.picture(panel.earlier.picture), panel.earlier.cast
     aspect = picture.width / picture.height
     backdrop = bench.picture(panel.earlier.behind.backdrop) if panel.earlier.behind.backdrop else None
-    located = zip(cast, match(bench, picture, cast)[0], strict=True)
-    found = {target.id: masks.sharpened(picture, one.with_held, backdrop) for target, one in located if one}
+    located = present(bench, picture, cast).items()
+    found = {subject: masks.sharpened(picture, one.with_held, backdrop) for subject, one in located}
     draft = _Draft(panel, layout.working_size(aspect, bench.profile.diffusion.size), Traced(), picture, found)
     for figure in panel.figures:
         if figure.kept and (mask := found.get(figure.target.id)) is not None:

@@ -17,7 +17,7 @@ from panelwright.tools.diffusion.grid import latent_masks
 from panelwright.tools.diffusion.painter import Painter, painting
 from panelwright.tools.requests import Merged, MergedPanels, MergePanels
 from panelwright.tools.vision import masks, references
-from panelwright.tools.vision.locate import match
+from panelwright.tools.vision.locate import boxes_of
 from panelwright.tools.vision.masks import Mask
 from panelwright.tools.vision.memo import remembered
 
@@ -90,8 +90,6 @@ def draw_whole(bench: Bench, request: MergePanels) -> MergedPanels:
     """Draws each panel in one piece, and then finds who stands where."""
     drawn = []
     for panel, picture in zip(request.panels, _draw(bench, request.panels, request.size), strict=True):
-        cast = [figure.target for figure in panel.figures]
-        found = zip(cast, match(bench, picture, cast)[0], strict=True)
-        boxes = {target.id: masks.bounds(one.with_held) for target, one in found if one}
+        boxes = boxes_of(bench, picture, [figure.target for figure in panel.figures])
         drawn.append(Merged(file=bench.keep_picture(picture), boxes=boxes))
     return MergedPanels(panels=tuple(drawn))

@@ -1,38 +1,25 @@
 """Draws and edits with the sheets as references, where a model has no room for the merge or the grid."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from PIL import Image, ImageChops
 
 from panelwright.tools.bench import Bench
-from panelwright.tools.briefs import Target
 from panelwright.tools.diffusion.layout import working_size
 from panelwright.tools.referenced.illustrator import illustrator
 from panelwright.tools.referenced.requests import Amend, Extent, Illustrate, Illustrated
 from panelwright.tools.vision import masks
-from panelwright.tools.vision.locate import match
+from panelwright.tools.vision.locate import boxes_of, present
 from panelwright.tools.vision.masks import Mask
-from panelwright.values import Box
 
 EDGE = 1.5
 """Pixels over which an edit fades out, where it has no margin to fade in."""
-
-
-def _found(bench: Bench, picture: Image.Image, cast: Sequence[Target]) -> dict[str, Mask]:
-    located = zip(cast, match(bench, picture, cast)[0], strict=True)
-    return {target.id: one.with_held for target, one in located if one}
-
-
-def _boxes(bench: Bench, picture: Image.Image, cast: Sequence[Target]) -> dict[str, Box]:
-    return {subject: masks.bounds(mask) for subject, mask in _found(bench, picture, cast).items()}
 
 
 def draw_from_references(bench: Bench, request: Illustrate) -> Illustrated:
     """Draws a picture in one piece, and then finds who stands where."""
     references = [bench.picture(name) for name in request.instruction.references]
     picture = illustrator(bench).draw(request.instruction.text, references, request.size, request.seed)
-    return Illustrated(file=bench.keep_picture(picture), boxes=_boxes(bench, picture, request.cast))
+    return Illustrated(file=bench.keep_picture(picture), boxes=boxes_of(bench, picture, request.cast))
 
 
 def _region(bench: Bench, extent: Extent, figures: dict[str, Mask], size: tuple[int, int]) -> Mask:
@@ -47,7 +34,8 @@ def _region(bench: Bench, extent: Extent, figures: dict[str, Mask], size: tuple[
 def _opacity(bench: Bench, request: Amend, picture: Image.Image) -> Image.Image:
     """Of the edit over the picture. It fades inwards, so that no pixel outside the extent changes."""
     extent, size = request.extent, picture.size
-    found = _found(bench, picture, request.shown) if extent.figures or extent.spared else {}
+    located = present(bench, picture, request.shown) if extent.figures or extent.spared else {}
+    found = {subject: one.with_held for subject, one in located.items()}
     # Someone too misshapen to be recognised may still stand where they were.
     placed = {target.id: masks.from_box(target.box, size) for target in request.shown if target.box}
     outside = ~_region(bench, extent, placed | found, size)
@@ -73,5 +61,5 @@ def edit_from_references(bench: Bench, request: Amend) -> Illustrated:
     )
     result = Image.composite(edited.resize(picture.size, Image.Resampling.LANCZOS), picture, opacity)
     return Illustrated(
-        file=bench.keep_picture(result), mask=bench.keep_picture(opacity), boxes=_boxes(bench, result, request.cast)
+        file=bench.keep_picture(result), mask=bench.keep_picture(opacity), boxes=boxes_of(bench, result, request.cast)
     )

@@ -17,6 +17,7 @@ from panelwright.tools.vision.likeness import likenesses
 from panelwright.tools.vision.masks import Mask, bounds, grow, shrink
 from panelwright.tools.vision.recognise import recognise
 from panelwright.tools.vision.scale import reduced, resized
+from panelwright.values import Box
 
 LEAST_FIT = 0.25
 SAME_FIGURE = 0.7
@@ -50,6 +51,15 @@ def match(bench: Bench, picture: Image.Image, cast: Sequence[Target]) -> tuple[l
     )
 
 
+def present(bench: Bench, picture: Image.Image, cast: Sequence[Target]) -> dict[str, Located]:
+    """By id, those of the cast who are found."""
+    return {target.id: one for target, one in zip(cast, match(bench, picture, cast)[0], strict=True) if one}
+
+
+def boxes_of(bench: Bench, picture: Image.Image, cast: Sequence[Target]) -> dict[str, Box]:
+    return {subject: bounds(one.with_held) for subject, one in present(bench, picture, cast).items()}
+
+
 def figures(bench: Bench, picture: Image.Image, cast: Sequence[Target]) -> list[Found]:
     """What the profile's finder sees, with members of the cast who touch taken apart."""
     own, labels = finder(bench), list(dict.fromkeys(target.label for target in cast))
@@ -66,14 +76,14 @@ def figures(bench: Bench, picture: Image.Image, cast: Sequence[Target]) -> list[
     parts = [part for one in found for part in parting.if_bulky(picture, one.mask, sheets)]
     found = found if len(parts) == len(found) else own.rate(picture, parts, labels)
     for _ in cast:
-        if (present := _accounted_for(cast, found)) == len(cast):
+        if (accounted := _accounted_for(cast, found)) == len(cast):
             break
         trials = (
             [*found[:index], *own.rate(picture, parts, labels), *found[index + 1 :]]
             for index, one in enumerate(found)
             for parts in _partings(own, picture, one.mask, labels, sheets)
         )
-        found = next((trial for trial in trials if _accounted_for(cast, trial) > present), found)
+        found = next((trial for trial in trials if _accounted_for(cast, trial) > accounted), found)
     return found
 
 
