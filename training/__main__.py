@@ -38,7 +38,7 @@ def _train(options: argparse.Namespace) -> None:
     from training.run import Run
     from training.trainer import Settings
 
-    settings = Settings(options.workers, options.batch, options.rate, options.compile, options.seed)
+    settings = Settings(options.workers, options.batch, options.rate, options.seed)
     Run(options.run, options.start).train(dict(options.budgets), settings, options.began + options.limit)
 
 
@@ -87,7 +87,6 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument("--workers", type=int, default=max(1, (os.cpu_count() or 1) - 2), help="rendering processes")
     train.add_argument("--batch", type=float, default=1, help="multiplies the batch sizes, which suit 80 GB")
     train.add_argument("--rate", type=float, default=1, help="multiplies the learning rates")
-    train.add_argument("--compile", nargs="+", choices=FORMATS, default=(), help="compile the denoiser for these")
     train.add_argument("--seed", default="0", help="names the samples; change it for a run that continues another")
 
     compare = commands.add_parser("compare", help="draw fixed prompts from each set of weights, one above the other")

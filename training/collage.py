@@ -8,10 +8,13 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from training import world
-from training.world.labels import subjects
-from training.world.pages import random_script
+from training.world.acts import ACTS, VEHICLES
+from training.world.chance import happens
+from training.world.labels import BEFORE, BEHIND, subjects
+from training.world.pages import random_act_script, random_script
 from training.world.pen import SIZE, SQUARE, Size
 
+FURNITURE = sorted({act.fixture for act in ACTS.values() if act.fixture and act.fixture not in VEHICLES})
 KINDS = [
     "scenery",
     *world.WHOLE.people,
@@ -19,6 +22,7 @@ KINDS = [
     *world.WHOLE.creatures,
     *world.WHOLE.held,
     *world.WHOLE.large,
+    *FURNITURE,
 ]
 EVERY_STYLE = {"flat": 0.64, "comic": 0.08, "watercolor": 0.07, "sketch": 0.11, "sepia": 0.05, "noir": 0.05}
 Bytes = NDArray[np.uint8]
@@ -41,6 +45,8 @@ def _render(shot: world.Shot, rng: random.Random, size: Size = SQUARE) -> Collag
     kinds = np.array([0, *(KINDS.index(who.kind) for who in shot.cast)], np.uint8)[owners]
     if shot.prop:
         kinds[is_prop] = KINDS.index(shot.prop[0])
+    if shot.act and (fixture := ACTS[shot.act].fixture):  # what stands on a table goes with it
+        kinds[is_prop | np.isin(labels, (BEHIND, BEFORE))] = KINDS.index(fixture)
     return Collage(picture.copy(), kinds, depth.copy(), owners, list(zip(shot.cast, shot.poses, strict=True)))
 
 
@@ -61,7 +67,7 @@ def _paste(panel: Collage, layer: Collage, scale: float, centre: float, ground: 
     on = kinds > 0
     panel.picture[on] = _move(layer.picture, *where, Image.Resampling.BILINEAR)[on]
     panel.kinds[on], panel.depth[on] = kinds[on], depth[on]
-    panel.owners[on] = np.where(owners[on] > 0, len(panel.figures) + 1, 0)
+    panel.owners[on] = np.where(owners[on] > 0, len(panel.figures) + owners[on], 0)
     panel.figures += layer.figures
 
 
@@ -69,7 +75,7 @@ def collage(rng: random.Random, styles: dict[str, float], repertoire: world.Repe
     """One panel in a style drawn from `styles`, a table of weights."""
     [style] = rng.choices(list(styles), list(styles.values()))
     plain = world.Place("plain", 0, "day")
-    place = plain if rng.random() < 0.15 else world.random_place(rng, repertoire)
+    place = plain if rng.random() < 0.15 else world.random_place(rng, replace(repertoire, studio=repertoire.studio / 4))
     count = rng.choices([0, 1, 2, 3], [1, 6, 7, 3])[0]
     cast = [world.random_character(rng, repertoire) for _ in range(count)]
     if not cast:
@@ -80,7 +86,9 @@ def collage(rng: random.Random, styles: dict[str, float], repertoire: world.Repe
     width, height = size
     for slot, who in enumerate(cast):
         shot = world.random_shot(rng, [who], plain, style, repertoire)
-        if slot and rng.random() < 0.25:
+        if count == 1 and happens(rng, repertoire.act):
+            shot = replace(random_act_script(rng, 1, repertoire).shots[0], place=plain, style=style)
+        elif slot and rng.random() < 0.25:
             shot = world.Shot(
                 [], [], plain, prop=(rng.choice([*repertoire.large, *repertoire.held]), None), style=style
             )

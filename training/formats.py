@@ -15,8 +15,8 @@ FORMATS = {
     "16:9": Format((456, 256)),
     "3:2": Format((384, 256)),
     "2:3": Format((256, 384)),
+    "9:16": Format((256, 456)),
     "2x2": Format(SQUARE, 2),
-    "2x2-wide": Format((456, 256), 2),
     "3x3": Format(SQUARE, 3),
 }
 PANEL_SIZES = [size for size, side in FORMATS.values() if side == 1]

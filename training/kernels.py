@@ -1,4 +1,4 @@
-"""Cheaper forms of the library functions that slow an uncompiled step on a GPU."""
+"""Cheaper forms of the library functions that slow a step on a GPU."""
 
 import functools
 from collections.abc import Callable

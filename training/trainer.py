@@ -3,8 +3,7 @@
 import functools
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -29,7 +28,6 @@ class Settings:
     workers: int = 1
     batch: float = 1  # multiplies each lesson's own
     rate: float = 1  # multiplies each stage's own
-    compiled: Collection[str] = ()  # names of lessons
     seed: str = "0"
 
 
@@ -57,12 +55,6 @@ class Trainer:
         self._pools: dict[str, Pool] = defaultdict(Pool)
         self._optimiser = Muon(stage.learner, stage.decay)
         self._graphs: dict[str, tuple[torch.cuda.CUDAGraph, Tensor]] = {}
-        self._compiled = set(settings.compiled) if stage.blocks() else set()
-        if self._compiled:
-            torch._dynamo.config.recompile_limit = 64  # blocks of one class share their code, but not their widths
-            torch._dynamo.config.suppress_errors = True  # an unattended run goes on uncompiled
-            for block in stage.blocks():
-                block.compile(dynamic=False)
 
     def step(self, done: float) -> tuple[str, float]:
         """Returns the lesson and its loss. `done` is the share of the stage's time that has passed."""
@@ -80,7 +72,7 @@ class Trainer:
 
     def learn(self, name: str) -> Tensor:
         """The work of one step. It must not pass values between host and device, which a graph cannot hold."""
-        with self._autocast(), self._kernels(name):
+        with self._autocast(), Kernels():
             loss = self._stage.loss(self._pools[name].draw())
         self._optimiser.step(loss)
         return loss.detach()
@@ -109,11 +101,3 @@ class Trainer:
 
     def _autocast(self) -> torch.autocast:
         return torch.autocast("cuda", torch.bfloat16, enabled=self._stage.device.type == "cuda", cache_enabled=False)
-
-    @contextmanager
-    def _kernels(self, name: str) -> Iterator[None]:
-        if name in self._compiled:
-            yield
-        else:
-            with torch.compiler.set_stance("force_eager"), Kernels():
-                yield

@@ -11,14 +11,14 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 SHIPPED = Path(__file__).parents[1] / "panelwright/pocket"
-PARTS = ("model", "adapter", "finder", "depth")
+PARTS = ("model", "adapter", "finder", "depth", "upscaler")
 LIMIT = 45_000_000
 """Bytes of weights that the package may hold."""
 
 LARGE = 30_000
 """A tensor with more values than this ships as float8."""
-DELICATE = {"vae", "depth", "judge"}
-"""These stay in float16. The first two give values that are used as they are, and the judge does not ship."""
+DELICATE = {"vae", "upscaler", "judge"}
+"""These stay in float16. The first two give pixels that are used as they are, and the judge does not ship."""
 
 
 def copy_parts(source: Path, target: Path) -> None:

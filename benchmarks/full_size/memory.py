@@ -67,6 +67,7 @@ def whole_job(setup: Setup, folder: Path) -> None:
         mock.patch.object(viewer, "MOST_TOKENS", 4),
     ):
         project.run()
+        print("Drawn:", _peak())
         project.edit(changes.Dress(who=project.story.characters[0].name, trait=trait_from("red cape")))
     print(dict(Counter(entry.text for entry in project.transcript() if entry.kind == "call")))
     print(setup.name, project.status, _peak())

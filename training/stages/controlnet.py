@@ -13,9 +13,9 @@ from torch import Tensor
 
 from training import weights, world
 from training.feed import Batch, Sample
-from training.stages.diffusion import Diffusion, tile
+from training.stages.diffusion import Diffusion, as_grids, quickened
 
-PLAN = {"square": (48, 3), "2x2": (12, 2), "16:9": (28, 1), "2x2-wide": (7, 1)}
+PLAN = {"square": (48, 4), "2x2": (12, 2), "16:9": (28, 1)}
 FOLDER = "model/controlnet"
 
 
@@ -49,14 +49,15 @@ class ControlNet(Diffusion):
         super().__init__(checkpoint, device)
         begun = (checkpoint / FOLDER).is_dir()
         self.learner = self.load(diffusers.ControlNetModel, FOLDER) if begun else self.place(new_controlnet(self.unet))
+        self._quick = quickened(self.learner)
 
     def pack(self, panels: Sequence[world.Panel], caption: str, rng: Random) -> Sample:
         depth = np.stack([panel.depth[None, ::2, ::2] for panel in panels])
         return super().pack(panels, caption, rng) | {"depth": depth}
 
     def predict(self, noisy: Tensor, times: Tensor, text: Tensor, batch: Batch) -> Tensor:
-        down, middle = self.learner(noisy, times, text, as_estimated(tile(batch["depth"]) / 255), return_dict=False)
-        velocity: Tensor = self.unet(
+        down, middle = self._quick(noisy, times, text, as_estimated(as_grids(batch["depth"]) / 255), return_dict=False)
+        velocity: Tensor = self.quick_unet(
             noisy, times, text, down_block_additional_residuals=down, mid_block_additional_residual=middle
         ).sample
         return velocity

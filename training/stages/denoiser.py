@@ -1,6 +1,7 @@
-"""The U-Net and the text encoder, which learn together."""
+"""The U-Net, the text encoder and the image-prompt adapter, which learn together."""
 
 from pathlib import Path
+from random import Random
 from typing import Any
 
 import diffusers
@@ -8,20 +9,22 @@ import torch
 import transformers
 from torch import Tensor, nn
 
-from training import weights, words
-from training.feed import Batch
+from training import adapter, weights, words, world
+from training.feed import Batch, Lesson, Sample
 from training.stages.autoencoder import CHANNELS
 from training.stages.diffusion import Diffusion
 
 PLAN = {
-    "square": (128, 10),
-    "16:9": (72, 3),
+    "square": (128, 12),
+    "16:9": (72, 2),
     "2x2": (28, 2),
-    "3:2": (88, 2),
-    "2:3": (88, 2),
-    "2x2-wide": (16, 1),
+    "3:2": (88, 1),
+    "2:3": (88, 1),
+    "9:16": (72, 1),
     "3x3": (10, 1),
 }
+PROMPTED = 128, 6
+"""The batch size and the turns of squares that come with a reference picture."""
 
 
 def new_unet() -> Any:
@@ -80,18 +83,30 @@ class Denoiser(Diffusion):
         if not (checkpoint / "model/unet").is_dir():
             create(checkpoint / "model", new_unet())
         super().__init__(checkpoint, device)
-        self.learner = nn.ModuleList([self.unet, self.text]).requires_grad_()
+        self.adapter = adapter.Adapter(checkpoint / "adapter", self.unet).to(device)
+        self.learner = nn.ModuleList([self.unet, self.text, self.adapter]).requires_grad_()
         self.text.get_input_embeddings().requires_grad_(False)
 
-    def predict(self, noisy: Tensor, times: Tensor, text: Tensor, batch: Batch) -> Tensor:
-        velocity: Tensor = self.unet(noisy, times, text).sample
-        return velocity
+    def lessons(self) -> list[Lesson]:
+        return [*super().lessons(), Lesson("prompted", self._prompted, *PROMPTED)]
 
-    def blocks(self) -> list[nn.Module]:
-        """One by one, so that blocks of one shape can be served from the compiler's cache."""
-        kinds = diffusers.models.resnet.ResnetBlock2D, diffusers.Transformer2DModel
-        return [module for module in self.unet.modules() if isinstance(module, kinds)]
+    def _prompted(self, rng: Random) -> Sample:
+        """Captions mostly leave the look unsaid, so that it has to come from the picture."""
+        shown, drawn, traits = adapter.random_pair(rng)
+        caption = world.caption(drawn, rng, detail=rng.choice((0, 0, 0.3, 1)) if len(drawn.cast) < 2 else None)
+        return self.pack([world.render(drawn, rng)], caption, rng) | adapter.sample(shown, traits, rng)
+
+    def loss(self, batch: Batch) -> Tensor:
+        if "reference" not in batch:
+            return super().loss(batch)
+        with self.adapter.showing(self.quick_unet, batch) as misreading:
+            return super().loss(batch) + 0.05 * misreading
+
+    def predict(self, noisy: Tensor, times: Tensor, text: Tensor, batch: Batch) -> Tensor:
+        velocity: Tensor = self.quick_unet(noisy, times, text).sample
+        return velocity
 
     def save(self) -> None:
         weights.save(self.unet, self.checkpoint / "model/unet")
         weights.save(self.text, self.checkpoint / "model/text_encoder")
+        self.adapter.save()

@@ -1,11 +1,13 @@
-"""What the three stages that learn by denoising share: samples, latents and the loss."""
+"""What the stages that learn by denoising share: samples, latents and the loss."""
 
+import copy
 import functools
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from random import Random
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import diffusers
 import numpy as np
@@ -13,21 +15,45 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from panelwright.tools.diffusion import fused
+from panelwright.tools.diffusion.grid import tile
 from training import words, world
 from training.feed import Batch, Lesson, Sample
 from training.formats import FORMATS, Format
 from training.stages.stage import Stage, pixels_of
-from training.world.labels import subjects
+from training.world.labels import LABELS_PER_SLOT, Pixels, subjects
 from training.world.pages import random_script
+from training.world.pen import SQUARE
 
-SUBJECT_WEIGHT = 2.5
-"""How much more an error counts on a figure or a prop than on scenery."""
+DETAILS = [world.PART[name] for name in ("face", "glasses", "prop")]
 
 
-def tile(cells: Tensor) -> Tensor:
+def as_grids(cells: Tensor) -> Tensor:
     """(count, cells, channels, height, width) to one grid each."""
-    side = round(cells.shape[1] ** 0.5)
-    return torch.unflatten(cells, 1, (side, side)).permute(0, 3, 1, 4, 2, 5).flatten(4).flatten(2, 3)
+    return tile(cells.flatten(0, 1), round(cells.shape[1] ** 0.5))
+
+
+def importance(labels: Pixels) -> Pixels:
+    """How much an error counts: more on a figure than on scenery, and most on what a reader looks at first."""
+    every = np.arange(256, dtype=np.uint8)
+    return np.where(subjects(every), np.where(np.isin(every % LABELS_PER_SLOT, DETAILS), 5, 3), 1).astype(np.uint8)[
+        labels
+    ]
+
+
+def repertoire_for(shape: Format) -> world.Repertoire:
+    """The product draws and edits figures on square studio grounds, and mostly places in other shapes."""
+    if shape.size != SQUARE:
+        return replace(world.WHOLE, studio=0, act=0.2, cast_sizes={**world.WHOLE.cast_sizes, 0: 0.5})
+    return replace(world.WHOLE, studio=0.75) if shape.side > 1 else world.WHOLE
+
+
+def quickened(network: Any) -> Any:
+    """A twin with the same weights on the product's fused kernels, under which norms and some biases do not learn."""
+    twin = copy.deepcopy(network, {id(weight): weight for weight in network.parameters()})
+    if fused.available(twin.device):
+        fused.install(twin)
+    return twin
 
 
 class Diffusion(Stage):
@@ -45,6 +71,7 @@ class Diffusion(Stage):
             self.place(model).requires_grad_(False)
             for model in (self.pipeline.unet, self.pipeline.text_encoder, self.pipeline.vae)
         )
+        self.quick_unet = quickened(self.unet)
         self._signal = self.pipeline.scheduler.alphas_cumprod.to(device)
 
     def lessons(self) -> list[Lesson]:
@@ -54,21 +81,21 @@ class Diffusion(Stage):
         return [Lesson(name, functools.partial(self.sample, FORMATS[name]), *how) for name, how in self.plan.items()]
 
     def sample(self, shape: Format, rng: Random) -> Sample:
-        return self.pack(*world.page(rng, shape.side**2, world.WHOLE, shape.size), rng)
+        return self.pack(*world.page(rng, shape.side**2, repertoire_for(shape), shape.size), rng)
 
     def pack(self, panels: Sequence[world.Panel], caption: str, rng: Random) -> Sample:
         return {
             "pictures": np.stack([panel.picture for panel in panels]),
-            "subjects": np.stack([subjects(panel.labels) for panel in panels]),
+            "importance": np.stack([importance(panel.labels) for panel in panels]),
             "tokens": self.captioner.tokens(caption, rng),
         }
 
     def prepare(self, batch: Batch) -> Batch:
         """A grid's cells are encoded one by one and then tiled, as the product does."""
-        pictures, masks = batch.pop("pictures"), batch.pop("subjects")
+        pictures, masks = batch.pop("pictures"), batch.pop("importance")
         latents = self.vae.encoder(2 * pixels_of(pictures.flatten(0, 1)) - 1).unflatten(0, pictures.shape[:2])
-        masks = F.max_pool2d(masks.float(), self.pipeline.vae_scale_factor).bool()
-        return batch | {"latents": tile(latents).half(), "subjects": tile(masks[:, :, None])}
+        masks = F.max_pool2d(masks.float(), self.pipeline.vae_scale_factor).byte()
+        return batch | {"latents": as_grids(latents).half(), "importance": as_grids(masks[:, :, None])}
 
     @abstractmethod
     def predict(self, noisy: Tensor, times: Tensor, text: Tensor, batch: Batch) -> Tensor: ...
@@ -82,4 +109,4 @@ class Diffusion(Stage):
         noisy = (signal.sqrt() * clean + (1 - signal).sqrt() * epsilon).contiguous(memory_format=torch.channels_last)
         velocity: Tensor = signal.sqrt() * epsilon - (1 - signal).sqrt() * clean
         error = self.predict(noisy, times, words.encode(self.text, batch["tokens"]), batch).float() - velocity
-        return (error.square() * (1 + (SUBJECT_WEIGHT - 1) * batch["subjects"])).mean()
+        return (error.square() * batch["importance"]).mean()

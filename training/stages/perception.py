@@ -1,4 +1,4 @@
-"""What the three stages that read pictures share."""
+"""What the stages that read pictures share."""
 
 from abc import abstractmethod
 from pathlib import Path

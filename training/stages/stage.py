@@ -34,10 +34,6 @@ class Stage(ABC):
     @abstractmethod
     def save(self) -> None: ...
 
-    def blocks(self) -> list[nn.Module]:
-        """The modules that are worth compiling."""
-        return []
-
     def place(self, model: Any) -> Any:
         return model.to(self.device, memory_format=torch.channels_last)
 

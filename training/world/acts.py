@@ -38,7 +38,7 @@ class Thing(NamedTuple):
 
 
 class Act(NamedTuple):
-    words: list[str]  # {0} and {1} are two of the cast, {cast} is all of it, and {thing} is the prop
+    words: list[str]  # {0} and {1} are two of the cast, {cast} is all of it, {thing} the prop, {paint} a colour
     spots: list[Spot]
     half_width: float
     height: float = 105
@@ -136,7 +136,7 @@ ACTS = {
         places=[*DRY_LAND, "sky", "sky"],
     ),
     "table": Act(
-        ["{cast} sitting at a table with {thing}", "{cast} at a table with {thing}"],
+        ["{cast} sitting at a {paint}table with {thing}", "{cast} at a {paint}table with {thing}"],
         [Spot("seated", lift=24)],
         half_width=50,
         thing=Thing([*FOOD, "cake", "cake", "book", "map", "gift", "test tube", "paintbrush"], (24, -29), 27),
@@ -145,7 +145,7 @@ ACTS = {
         places=[*INDOORS, "garden"],
     ),
     "dining": Act(
-        ["{cast} eating {thing} at a table", "{cast} having dinner with {thing}"],
+        ["{cast} eating {thing} at a {paint}table", "{cast} having dinner with {thing}"],
         [Spot("seated", lift=24, hands=_near(16, -36))],
         half_width=50,
         thing=Thing(FOOD, (24, -29), 27),
@@ -154,7 +154,7 @@ ACTS = {
         places=["kitchen", "living room", "party"],
     ),
     "cooking": Act(
-        ["{cast} cooking", "{cast} cooking {thing}", "{cast} making {thing}"],
+        ["{cast} cooking at a {paint}table", "{cast} cooking", "{cast} making {thing}"],
         [Spot("standing", lift=6, hands=_near(20, -52))],
         half_width=50,
         thing=Thing(["soup"], (24, -29), 30),
@@ -163,7 +163,7 @@ ACTS = {
         places=["kitchen"],
     ),
     "bed": Act(
-        ["{cast} sleeping in bed", "{cast} in bed", "{cast} lying in a bed"],
+        ["{cast} sleeping in a {paint}bed", "{cast} sleeping in bed", "{cast} lying in a {paint}bed"],
         [Spot("sleeping", -6, lift=25)],
         half_width=68,
         fixture="bed",
@@ -178,7 +178,7 @@ ACTS = {
         places=DRY_LAND,
     ),
     "sofa": Act(
-        ["{cast} sitting on a sofa", "{cast} on a couch"],
+        ["{cast} sitting on a {paint}sofa", "{cast} on a {paint}couch"],
         [Spot("seated", lift=22)],
         half_width=52,
         fixture="sofa",
@@ -202,7 +202,7 @@ ACTS = {
         places=DRY_LAND,
     ),
     "boat": Act(
-        ["{cast} in {thing}", "{cast} rowing {thing}", "{cast} sailing in {thing}"],
+        ["{cast} rowing {thing}", "{cast} in {thing}", "{cast} sailing in {thing}"],
         [Spot("sitting", lift=10)],
         half_width=62,
         fixture="boat",

@@ -7,7 +7,7 @@ from training.world.acts import ACTS
 from training.world.cast import PEOPLE, Character
 from training.world.chance import sometimes
 from training.world.descriptions import describe, phrase
-from training.world.places import INDOORS, OUTDOORS, TIMELESS, TIMES, Place
+from training.world.places import GROUNDS, INDOORS, OUTDOORS, TIMELESS, TIMES, Place
 from training.world.poses import MOODS, POSES
 from training.world.props import Prop
 from training.world.shots import Shot
@@ -18,7 +18,7 @@ MOST_DETAIL = {3: 0.5, 4: 0.3}  # by the size of the cast; more would not fit in
 NUMBERS = {2: "two", 3: "three", 4: "four"}
 PLURALS = {"mouse": "mice", "wolf": "wolves", "fox": "foxes", "baby": "babies", "woman": "women", "man": "men"}
 VIEW_WORDS = {"side": ["side view", "seen from the side", "in profile"], "back": ["seen from behind", "back view"]}
-PLAIN_WORDS = ["on a plain white background", "white background", "character sheet"]
+FACING_WORDS = {1: "facing right", -1: "facing left"}
 BESIDE_WORDS = ["next to", "beside", "looking at", "finding", "near"]
 
 # These change nothing in the picture, which teaches the model to pass over such words in a story.
@@ -51,7 +51,7 @@ def caption(shot: Shot, rng: Random, action: bool = True, place: bool = True, de
     """
     subject = _subject(shot, rng, action, rng.choice(DETAIL_LEVELS) if detail is None else detail)
     clauses, link = [subject], rng.choice((", ", ", ", " "))
-    if place and (rng.random() < 0.88 or not subject):
+    if place and (rng.random() < 0.88 or not subject or shot.place.kind == "studio"):
         setting = _setting(shot.place, rng, set_off=link == ", " or not subject)
         clauses = [*setting, subject] if rng.random() < 0.1 else [subject, *setting]
     if shot.style != "flat" or rng.random() < 0.4:
@@ -71,13 +71,17 @@ def _subject(shot: Shot, rng: Random, action: bool, detail: float) -> str:
     if not action:
         return everyone
     if shot.act:
-        text = rng.choice(ACTS[shot.act].words).format(*figures, cast=everyone, thing=thing)
+        words = rng.choice([*ACTS[shot.act].words, ACTS[shot.act].words[0]])  # the product uses the first
+        paint = f"{shot.paint} " * (rng.random() < 0.8)
+        text = words.format(*figures, cast=everyone, thing=thing, paint=paint)
     else:
         text = _doing(shot, figures, everyone, thing, rng)
     if shot.loose_prop:
         text = phrase(text, rng.choice(BESIDE_WORDS), thing) if figures else thing
     if shot.view != "front":
         text += f", {rng.choice(VIEW_WORDS[shot.view])}"
+    if shot.facing:
+        text += f", {FACING_WORDS[shot.facing]}"
     if figures and shot.view != "back" and rng.random() < (0.15 if shot.mood == "happy" else 0.9):
         mood = rng.choice(MOODS[shot.mood])
         text += rng.choice((", ", " " if mood.endswith("ing") else ", looking ")) + mood
@@ -140,9 +144,8 @@ def _verb(pose: str, doers: list[Character], thing: str, rng: Random) -> str | N
 
 
 def _setting(place: Place, rng: Random, set_off: bool) -> list[str]:
-    plain = place.kind == "plain"
-    where = rng.choice(PLAIN_WORDS if plain else (OUTDOORS.get(place.kind) or INDOORS[place.kind]).words)
-    if set_off and not plain and rng.random() < 0.3:
+    where = rng.choice((GROUNDS.get(place.kind) or OUTDOORS.get(place.kind) or INDOORS[place.kind]).words)
+    if set_off and not place.bare and rng.random() < 0.3:
         where = where.split(" ", 1)[-1]  # "in a forest" becomes "a forest"
     if place.kind not in TIMELESS and rng.random() < (0.3 if place.time == "day" else 0.88):
         return [where, rng.choice(TIMES[place.time])]

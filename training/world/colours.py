@@ -33,6 +33,7 @@ VIVID = ["red", "orange", "yellow", "green", "blue", "purple", "pink"]
 
 INK = (44, 36, 48)
 WHITE = (252, 250, 246)
+STUDIO = (184, 226, 228)  # a ground that no figure's colour is lost against
 SHADOW = (30, 20, 50)
 
 

@@ -46,9 +46,10 @@ def describe(who: Character, rng: Random, detail: float) -> str:
     teller = Teller(rng, detail)
     noun, features = _person(who, teller) if who.kind in PEOPLE else (_animal(who, teller), [])
     worn = [*_clothes(who, teller), *_accessories(who, teller)]
-    if who.role and (detail < 0.8 or rng.random() < 0.8):  # the role's name stands for its costume
+    if who.role and rng.random() < 0.85:
         noun = _role(who.role, who.kind, rng)
-        worn = [] if "top" in ROLES[who.role].costume else _clothes(who, teller)
+        if detail < 0.8:  # the role's name stands for its costume
+            worn = [] if "top" in ROLES[who.role].costume else _clothes(who, teller)
     rng.shuffle(worn)
     text = phrase(rng.choice(["a", "a", "a", "the"]), noun)
     if features:

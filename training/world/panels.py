@@ -3,11 +3,10 @@
 from random import Random
 from typing import NamedTuple
 
-from training.world.colours import WHITE
 from training.world.labels import SKY, Pixels, depth_of
 from training.world.landscapes import draw_landscape
 from training.world.pen import SQUARE, Pen, Size
-from training.world.places import INDOORS, Place
+from training.world.places import GROUNDS, INDOORS, Place
 from training.world.rooms import draw_room
 from training.world.shots import Shot
 from training.world.staging import draw_subjects
@@ -32,9 +31,9 @@ def render(shot: Shot, rng: Random, size: Size = SQUARE) -> Panel:
 
 
 def _draw_place(pen: Pen, place: Place, furnished: bool) -> None:
-    if place.kind == "plain":
+    if place.bare:
         pen.label = SKY
-        pen.box(WHITE, -300, -300, 600, 600)
+        pen.box(GROUNDS[place.kind].colour, -300, -300, 600, 600)
     elif place.kind in INDOORS:
         draw_room(pen, place, furnished)
     else:

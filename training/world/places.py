@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from training.world.colours import Colour
+from training.world.colours import STUDIO, WHITE, Colour
 from training.world.pen import Tint
 
 Backdrop = Literal["cave", "city", "clouds", "fence", "hedges", "hills", "mountains", "water"]
@@ -28,6 +28,11 @@ class Room(NamedTuple):
     words: list[str]
     shelf_icons: list[str]
     furniture: str | None = None
+
+
+class Ground(NamedTuple):
+    colour: Colour
+    words: list[str]
 
 
 class Sky(NamedTuple):
@@ -232,7 +237,11 @@ TIMES = {
     "rain": ["in the rain", "in a storm", "on a rainy day"],
 }
 TIME_WEIGHTS = {"day": 0.58, "sunset": 0.16, "night": 0.19, "rain": 0.07}
-TIMELESS = {"underwater", "space", "cave", "plain"}
+GROUNDS = {
+    "plain": Ground(WHITE, ["on a plain white background", "white background", "character sheet"]),
+    "studio": Ground(STUDIO, ["on a plain studio backdrop", "studio backdrop"]),
+}
+TIMELESS = {"underwater", "space", "cave", *GROUNDS}
 
 # Both are keyed by `Place.light`.
 SKIES = {
@@ -256,9 +265,13 @@ TINTS = {
 class Place:
     """The seed fixes the palette and layout, so one place can recur from panel to panel."""
 
-    kind: str  # a key of OUTDOORS or INDOORS, or "plain" for a white background
+    kind: str  # a key of OUTDOORS, INDOORS or GROUNDS
     seed: int
     time: str
+
+    @property
+    def bare(self) -> bool:
+        return self.kind in GROUNDS
 
     @property
     def light(self) -> str:

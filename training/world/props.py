@@ -39,6 +39,14 @@ HELD = {
     "magnifying glass": "magnifying-glass-tilted-left",
     "test tube": "test-tube",
     "trophy": "trophy",
+    "bone": "bone",
+    "cheese": "cheese-wedge",
+    "acorn": "chestnut",
+    "honey": "honey-pot",
+    "shell": "spiral-shell",
+    "wand": "magic-wand",
+    "drum": "drum",
+    "camera": "camera",
 }
 LARGE = {
     "boat": "sailboat",
@@ -59,5 +67,5 @@ LARGE = {
     "christmas tree": "christmas-tree",
 }
 PROPS = HELD | LARGE
-FOOD = ["apple", "cake", "carrot", "bread", "cookie", "sandwich", "soup"]
+FOOD = ["apple", "cake", "carrot", "bread", "cookie", "sandwich", "soup", "cheese"]
 COLOURED_PROPS = {"balloon", "crystal", "umbrella", "car", "tent"}

@@ -40,7 +40,9 @@ class Repertoire:
     group: float = 0  # the cast is a family, children or animals of one kind
     unison: float = 0  # three or four share a pose
     turned: float = 0  # seen from the side or from behind
+    directed: float = 0  # the caption says which way a figure faces
     act: float = 0
+    studio: float = 0
 
 
 def _names(text: str) -> list[str]:
@@ -112,6 +114,8 @@ WHOLE = replace(
     pet=0.4,
     group=0.6,
     unison=0.7,
-    turned=0.22,
+    turned=0.3,
+    directed=0.75,
     act=0.33,
+    studio=0.42,
 )

@@ -37,6 +37,8 @@ class Shot:
     style: str = "flat"
     view: View = "front"
     act: str | None = None  # a key of ACTS, which then decides the poses and views
+    facing: int | None = None  # of a figure alone: 1 is right and -1 is left. If it is given, the caption tells it
+    paint: str = "red"  # the colour of an act's furniture
 
     @property
     def loose_prop(self) -> Prop | None:
@@ -48,7 +50,10 @@ class Shot:
 
 
 def random_place(rng: Random, repertoire: Repertoire = SHIPPED) -> Place:
-    kind = "plain" if rng.random() < 0.09 else rng.choice(repertoire.places)
+    if happens(rng, repertoire.studio):
+        kind = "studio"
+    else:
+        kind = "plain" if rng.random() < 0.09 else rng.choice(repertoire.places)
     return Place(kind, seed=rng.getrandbits(32), time=weighted(rng, TIME_WEIGHTS))
 
 
@@ -59,17 +64,21 @@ def random_shot(rng: Random, cast: list[Character], place: Place, style: str, re
     if any(who.pet for who in cast) and framing == "close":
         framing = "medium"
     mood = weighted(rng, MOOD_WEIGHTS)
-    return Shot(cast, poses, place, mood, prop, framing, style, _random_view(rng, cast, poses, framing, repertoire))
+    view = _random_view(rng, cast, poses, framing, repertoire)
+    facing = rng.choice((-1, 1)) if len(cast) == 1 and happens(rng, repertoire.directed) else None
+    return Shot(cast, poses, place, mood, prop, framing, style, view, facing=facing)
 
 
 def random_act_shot(rng: Random, name: str, cast: list[Character], place: Place, style: str) -> Shot:
     act = ACTS[name]
-    prop = _coloured(rng, rng.choice(act.thing.names)) if act.thing else None
+    prop = coloured(rng, rng.choice(act.thing.names)) if act.thing else None
     if act.fixture in VEHICLES:
         prop = act.fixture, rng.choice(VIVID)
     poses = [spot.pose for spot, _ in act.row(len(cast))]
     framing = "close" if act.close and rng.random() < 0.3 else "medium"
-    return Shot(cast, poses, place, weighted(rng, MOOD_WEIGHTS), prop, framing, style, act=name)
+    facing = rng.choice((-1, 1)) if len(cast) == 1 and rng.random() < 0.8 else None
+    mood, paint = weighted(rng, MOOD_WEIGHTS), rng.choice(VIVID)
+    return Shot(cast, poses, place, mood, prop, framing, style, act=name, facing=facing, paint=paint)
 
 
 def _random_view(rng: Random, cast: list[Character], poses: list[str], framing: str, repertoire: Repertoire) -> View:
@@ -104,10 +113,10 @@ def _random_prop(rng: Random, poses: list[str], repertoire: Repertoire) -> Prop 
         name = rng.choice([*repertoire.large, *repertoire.large, *repertoire.held])
     else:
         return None
-    return _coloured(rng, name)
+    return coloured(rng, name)
 
 
-def _coloured(rng: Random, name: str) -> Prop:
+def coloured(rng: Random, name: str) -> Prop:
     return name, rng.choice(VIVID) if name in COLOURED_PROPS else None
 
 

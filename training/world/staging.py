@@ -6,7 +6,7 @@ from training.world import fixtures
 from training.world.acts import ACTS, SPACING, VEHICLES, Act, Hands
 from training.world.beasts import draw_beast
 from training.world.cast import CREATURES, Character
-from training.world.colours import COLOURS, VIVID
+from training.world.colours import COLOURS
 from training.world.figures import Placement, draw_figure
 from training.world.labels import BEFORE, BEHIND, GROUND, label_of, prop_slot
 from training.world.pen import SIZE, Pen, Point
@@ -81,7 +81,7 @@ def _random_placement(rng: Random, shot: Shot, centre: float, offset: float) -> 
         ground -= 12
     inward = 1 if x < centre else -1
     facing = rng.choice((-1, 1)) if alone or shot.shared_pose == "running" else inward
-    return Placement(x, ground, height, facing)
+    return Placement(x, ground, height, shot.facing or facing)
 
 
 def _fit_figure(rng: Random, at: Placement, framing: str, pose: str, centre: float) -> Placement:
@@ -116,14 +116,15 @@ def _act_placement(pen: Pen, shot: Shot, act: Act, rng: Random) -> Placement:
     scale = min(scale, (pen.width / 2 - (0 if close else 5)) / half_width, scale if close else 220 / act.height)
     x = pen.width / 2 + rng.uniform(-0.5, 0.5) * (pen.width / 2 - scale * half_width)
     ground = SIZE + 14 * scale * tallest if close else rng.uniform(230, 242)
-    return Placement(x, ground, 100 * scale, rng.choice((-1, 1)) if len(shot.cast) == 1 else 1)
+    return Placement(x, ground, 100 * scale, shot.facing or (rng.choice((-1, 1)) if len(shot.cast) == 1 else 1))
 
 
 def _draw_act(pen: Pen, shot: Shot, act: Act, rng: Random) -> list[int]:
     frame, count = _act_placement(pen, shot, act, rng), len(shot.cast)
     scale, prop = frame.height / 100, label_of(prop_slot(count), "prop")
     name, colour = shot.prop or ("", None)
-    paint, vehicle = COLOURS[colour if colour and name in VEHICLES else rng.choice(VIVID)], act.fixture in VEHICLES
+    vehicle = act.fixture in VEHICLES
+    paint = COLOURS[colour if colour and vehicle else shot.paint]
 
     def begin(label: int) -> None:
         pen.frame(frame.x, frame.ground, scale, facing=frame.facing)
