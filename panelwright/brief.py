@@ -161,7 +161,7 @@ def choose_setup(options: Options, earlier: Story | None = None) -> tuple[Setup,
     for option in ("method", "start"):
         if getattr(options, option):
             profile.check_learns(f"--{option}")
-    profile.check_method(profile.concepts.method)
+    profile.check_method(profile.concepts.method_for(own=True))
     if profile.language.url:
         trust(profile.language.url)
     draft = " It is a small draft model with a closed world." * (profile.diffusion.vocabulary is not None)
@@ -220,6 +220,7 @@ def begin(idea: str | None, source: Path | None, options: Options, intake: Intak
         language=_language(options.language, " ".join(panel.text for panel in plan.panels) if plan else idea),
         author=plan.author if plan else "",
         story_id=plan.story_id if plan else None,
+        enlarges=bool(setup.profile().vision.upscaler),
         account=new_account(setup),
     )
     story = Story(brief=brief, gates=("plan", "sheets") if options.review else ())

@@ -144,7 +144,7 @@ def project(folder: Path) -> Iterator[Check]:
 def drawn(store: Store) -> Iterator[Check]:
     """Whether a finished story looks like the work of sound weights."""
     story = store.story
-    names = [*(sheet.picture for sheet in story.sheets.values()), *(panel.image for panel in story.panels)]
+    names = [*(sheet.picture for sheet in story.sheets.values()), *(panel.delivered for panel in story.panels)]
     pictures = {name: Image.open(io.BytesIO(store.read(name))) for name in names if name}
     if blank := [name for name, picture in pictures.items() if max(ImageStat.Stat(picture).stddev) < BLANK]:
         yield Check("fault", f"{len(blank)} of {len(pictures)} pictures are blank, such as {store.folder / blank[0]}.")

@@ -105,7 +105,7 @@ class Intake:
 
         def fitted(path: Path, picture: Image.Image, numbers: Sequence[int]) -> Path:
             """At the size of the panel that it was made from."""
-            image = next((p.image for n, p in enumerate(story.panels, 1) if n in numbers), None)
+            image = next((p.delivered for n, p in enumerate(story.panels, 1) if n in numbers), None)
             width, height = Image.open(io.BytesIO(read(image))).size if image else picture.size
             if abs(picture.width / picture.height * height / width - 1) > SAME_SHAPE:
                 sizes = f"{picture.width} by {picture.height}, and its panel {width} by {height}"

@@ -15,7 +15,7 @@ REFERENCES = 12
 """Pictures of one subject."""
 LORA_BYTES = 2_000_000_000
 TAKES = 8
-ON_STAGE = 3
+ON_STAGE = 4
 """Characters in one panel."""
 NESTING = 32
 """Levels in a JSON or YAML file."""

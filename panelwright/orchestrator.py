@@ -99,7 +99,8 @@ class Orchestrator:
             return FEEDBACK
         story = self._store.story
         will_draw = not story.planned or not all(panel.image for panel in story.panels)
-        if not executor.weights and (agent in PAINTERS or (agent and will_draw)):
+        paints = isinstance(turn, Assignment) and agent in PAINTERS and turn.task != "enlarge"
+        if not executor.weights and (paints or (agent and will_draw)):
             executor.on_call = lambda purpose: self._report(Progress("orchestrator", purpose, 0))
             if executor.profile.language.url and agent in WRITERS:
                 await executor.run(REACH_SERVER, Nothing())

@@ -13,7 +13,7 @@ SECONDS: dict[Task, float] = {
 }  # fmt: skip
 SECONDS_A_PANEL: dict[Task, float] = {
     "pages": 5, "revise": 12, "draw": 4.5, "erase": 0.5, "retouch": 2, "edit": 3.5, "compose": 2, "repaint": 4,
-    "polish": 1.6, "audit": 0.2,
+    "polish": 1.6, "enlarge": 0.15, "audit": 0.2,
 }  # fmt: skip
 PRIOR_SECONDS = 15
 

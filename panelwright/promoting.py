@@ -57,7 +57,7 @@ def _sheets(draft: Store, profile: Profile) -> dict[str, Sheet]:
 
 def _panel(story: Story, panel: Panel) -> Panel:
     guide = Guide(picture=panel.image, kind="sketch") if panel.image else panel.guide
-    unposed = panel.blank().recast(lambda a: a.but(pose=None) if story.character(a.subject) else a)
+    unposed = panel.blank().recast(lambda a: a.unposed() if story.character(a.subject) else a)
     return unposed.but(guide=guide, undrawn=(), locked=False, takes_wanted=1)
 
 
@@ -80,6 +80,7 @@ def promoted(draft: Store, options: Options) -> tuple[Story, list[str]]:
             setup=setup,
             style=style if options.style is None else check_text(options.style, "style"),
             references=references,
+            enlarges=bool(profile.vision.upscaler),
             account=new_account(setup),
         ),
         sheets=_sheets(draft, profile),

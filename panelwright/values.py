@@ -78,6 +78,10 @@ class Box(Value):
 WHOLE = Box(left=0, top=0, right=1, bottom=1)
 Shot = Literal["wide", "medium", "close-up"]
 Angle = Literal["eye level", "high angle", "low angle"]
+Side = Literal["front", "side", "back"]
+Gait = Literal["", "pet", "baby", "wheelchair"]
+Layout = Literal["row", "stack", "chase", "facing"]
+"""The first two touch, and so are drawn in one picture. The others only say who looks which way."""
 Light = Literal["day", "sunset", "night", "rain"]
 Mood = Literal["happy", "excited", "sad", "surprised", "angry"]
 Method = Literal["lora", "textual-inversion", "dreambooth", "custom-diffusion", "reference", "ip-adapter"]
@@ -136,10 +140,26 @@ class Wording(Value):
     """Holds the subject's mark, such as `<emily>`, where its learned token goes."""
     height: float = 1
     floats: bool = False
+    gait: Gait = ""
+    """How it gets about, if not upright."""
     timeless: bool = False
     undrawn: tuple[str, ...] = ()
     parts: dict[Part, str] = Field(default_factory=dict)
     """The model's own word for each thing that the subject has."""
+
+
+class Shared(Value):
+    """One character's part in something that several do."""
+
+    words: str
+    """A prompt, with `{0}` and `{1}` for the parts or `{all}` for all of them."""
+    part: int
+    parts: int
+    layout: Layout
+
+    @property
+    def touching(self) -> bool:
+        return self.layout in ("row", "stack")
 
 
 Zone = Literal["head", "face", "neck", "body", "whole"]

@@ -44,7 +44,7 @@ def start(folder, plan, profile, until):
         (["A fox", "--profile", "pocket", "--llm", "m", "--llm-url", "localhost"], "takes an address"),
         (["A fox", "--pictures", "pages"], "--pictures needs --from"),
         (["A fox", "--profile", "pocket", "--method", "magic"], "concepts.method"),
-        (["A fox", "--profile", "pocket", "--image-prompt", "Fox=fox.png"], "no IP-Adapter"),
+        (["A fox", "--profile", "klein", "--image-prompt", "Fox=fox.png"], "--image-prompt cannot work"),
         (["A fox", "--profile", "pocket", "--lora", "Fox=nowhere.safetensors"], "nowhere.safetensors"),
         (["A fox", "--cast", "nowhere"], "nowhere holds no project"),
         (["--from", "nowhere.json"], "Cannot read nowhere.json"),

@@ -135,10 +135,19 @@ def test_a_stopped_run_leaves_no_lora_on_the_model(benches):
     assert not any(layer._forward_hooks for layer in backbone(bench).denoiser.modules())
 
 
-def test_pocket_points_from_ip_adapter_to_reference_before_it_loads_anything():
-    bench = Bench(Setup(name="pocket").profile(), models=None)
+def test_a_profile_with_no_adapter_points_to_reference_before_it_loads_anything():
+    bench = Bench(Setup(name="pocket").profile().but(ip_adapter=None), models=None)
     with pytest.raises(Mistake, match='"reference"'):
         learn(bench, [speckles(0)], "ip-adapter")
+
+
+def test_an_image_prompt_alone_gives_the_pictures_look_in_another_pose(pocket):
+    text = "a <it> girl sitting, on a plain studio backdrop"
+    prompt = Prompt(text=text, token=learn(pocket, [girl()], "ip-adapter", "character", text, "girl"))
+    with painting(pocket, [prompt]) as painter:
+        [drawn] = painter.draw([prompt], [0], (256, 256))
+    seen = judge.read(drawn, bounds(main_subject(pocket, drawn, "girl")).pixels(drawn.size))
+    assert [seen[trait] for trait in ("coat", "hair", "top", "pose")] == ["dark", "pink", "green", "sitting"]
 
 
 def test_an_ip_adapter_for_another_model_is_refused(benches):
@@ -181,7 +190,7 @@ def test_a_figure_is_learned_at_one_size_however_its_picture_frames_it(pocket):
 
 
 def test_one_picture_of_a_runner_gives_the_same_girl_standing(pocket):
-    text = "a <it> girl standing, on a plain white background"
+    text = "a <it> girl standing, on a plain studio backdrop"
     brief = pocket.profile.but(concepts=pocket.profile.concepts.but(poses=("standing", "running")))
     brief = brief.but(methods={"reference": brief.method("reference").but(steps=2)})
     bench = Bench(brief, pocket.models)
@@ -196,7 +205,7 @@ def test_one_picture_of_a_runner_gives_the_same_girl_standing(pocket):
 
 
 def test_a_caption_owns_up_to_the_pose_in_the_picture(pocket):
-    text, few = "a <it> girl standing, on a plain white background", {"concepts": {"poses": ["standing", "running"]}}
+    text, few = "a <it> girl standing, on a plain studio backdrop", {"concepts": {"poses": ["standing", "running"]}}
     bench = Bench(Setup(name="pocket", changes=few).profile(), pocket.models)
     for pose in ("standing", "running"):
         view = views_of(bench, request(bench, [], kind="character", word="girl"), girl(pose))[0]
@@ -204,7 +213,7 @@ def test_a_caption_owns_up_to_the_pose_in_the_picture(pocket):
 
 
 def test_a_figure_lying_down_is_stood_up(pocket):
-    picture, text = girl("sleeping", 140), "a <it> girl standing, on a plain white background"
+    picture, text = girl("sleeping", 140), "a <it> girl standing, on a plain studio backdrop"
     view = views_of(pocket, request(pocket, [picture], "lora", "character", text, "girl"), picture)[0]
     pixels = np.asarray(view.picture).astype(int)
     hair, dress = (

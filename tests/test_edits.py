@@ -116,11 +116,11 @@ def test_a_figure_stands_where_the_sketch_has_it(project, tmp_path):
 
 
 def test_a_painted_panel_is_kept_and_the_repairer_leaves_it_be(project, tmp_path):
-    painted = red_to_green(pixels(project, images(project)[1]))
+    painted = red_to_green(pixels(project, project.storyboard()["panels"][1]["image"]))
     Image.fromarray(painted).save(tmp_path / "painted.png")
     project.edit(c.PutBack(panel=2, picture=tmp_path / "painted.png"))
     project.repair()
-    assert (pixels(project, images(project)[1]) == painted).all()
+    assert (pixels(project, project.storyboard()["panels"][1]["image"]) == painted).all()
     assert any("but you made it so" in entry.text for entry in project.transcript())
 
 
@@ -128,11 +128,11 @@ def test_only_what_is_inside_the_users_mask_changes(project, tmp_path):
     mask = Image.new("L", (256, 256))
     mask.paste(255, (10, 10, 80, 70))
     mask.save(tmp_path / "mask.png")
-    before = images(project)[2]
+    before = pixels(project, project.story.panels[2].delivered)
     project.edit(c.Retouch(panel=3, mask=tmp_path / "mask.png", prompt="a red balloon"))
-    rows, columns = (pixels(project, before) != pixels(project, images(project)[2])).any(2).nonzero()
-    assert len(rows) > 2000
-    assert (rows.max(), columns.max()) < (74, 84)
+    rows, columns = (before != pixels(project, project.story.panels[2].delivered)).any(2).nonzero()
+    assert len(rows) > 8000
+    assert rows.max() < 2 * 74 and columns.max() < 2 * 84
 
 
 def test_attention_alone_finds_the_dress(project):

@@ -5,10 +5,12 @@ import re
 import pytest
 
 from panelwright import Project
-from panelwright.tools.language import reading, steering, wording, writing
+from panelwright.tools.language import posing, reading, steering
 from panelwright.tools.language.mentions import Member
 from panelwright.tools.language.vocabulary import vocabulary
+from panelwright.values import Wording
 
+GIRL = Wording(label="girl", text="a girl")
 MAZE = "A girl and her hamster find their way out of a maze"
 
 
@@ -74,7 +76,7 @@ def test_a_story_happens_where_its_idea_and_its_pages_say(world, idea, pages, pl
         ("Pip waited, too scared to fly.", "standing", None, "surprised"),
         ("Pip waved and invited them in.", "waving", None, "happy"),
         ("Pip cried in the park where she had played.", "sitting", None, "sad"),
-        ("Pip looked up at the kite.", "standing", "kite", "happy"),
+        ("Pip looked up at the kite.", "looking up", "kite", "happy"),
         ("Pip ran after the kite.", "running", "kite", "happy"),
     ],
 )
@@ -82,7 +84,7 @@ def test_a_panel_shows_what_happens_and_not_what_is_only_spoken_of(bench, page, 
     cast = (Member(id="pip", name="Pip", category="girl"),)
     request = reading.ReadPage(page=page, caption=page, cast=cast, previous_page="", previous_cast=(), seed=0)
     [deed] = reading.read_page(bench, request).deeds
-    worded = wording.word_page(bench, wording.WordPage(page=page, deeds=(deed,), labels={"pip": "girl"}, accounted=""))
+    worded = posing.word_page(bench, posing.WordPage(page=page, deeds=(deed,), cast={"pip": GIRL}, accounted=""))
     assert (worded.poses[0].words, worded.standing_prop, deed.mood) == (pose, prop, mood)
 
 
@@ -93,11 +95,3 @@ def test_two_who_are_always_together_still_get_every_size_of_shot(tmp_path, mode
     project = Project.create(tmp_path / "p", plan=tmp_path / "shots.csv", profile="pocket", review=True, models=models)
     project.run()
     assert [panel.shot for panel in project.story.panels] == ["wide", "close-up", "medium", "medium", "wide"]
-
-
-def test_an_invented_animal_is_not_white_but_may_wear_it():
-    def described(category, description):
-        return writing.not_white(writing.Role(category=category, name="Finn", description=description)).description
-
-    assert described("hamster", "a brave white hamster in a white hat") == "a brave hamster in a white hat"
-    assert described("cat", "a cat with white, fluffy fur") == "a cat with fluffy fur"

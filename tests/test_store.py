@@ -37,8 +37,8 @@ def test_changes_are_undone_one_at_a_time(project):
 
 
 def test_a_damaged_picture_is_named(project, tmp_path):
-    (project.folder / project.story.panels[0].image).write_bytes(b"oops")
-    with pytest.raises(RunFailed, match=project.story.panels[0].image):
+    (project.folder / project.story.panels[0].delivered).write_bytes(b"oops")
+    with pytest.raises(RunFailed, match=project.story.panels[0].delivered):
         project.export(tmp_path / "sheet.png")
 
 
@@ -56,6 +56,7 @@ def test_a_project_stored_in_a_released_format_opens_whole_and_can_be_changed(na
     project.feedback("redo panel 1")
     assert project.status == "done"
     assert project.story.panels[0].image not in (None, stored["image"])
+    assert project.story.panels[0].delivered == project.story.panels[0].image  # it keeps the size that it began with
 
 
 def test_a_newer_format_is_refused(project):

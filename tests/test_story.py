@@ -25,8 +25,9 @@ def test_the_folder_holds_a_finished_storyboard(finished):
     board = json.loads((finished.folder / "storyboard.json").read_text())
     assert (board["format"], board["status"]) == (1, "done")
     assert [panel["text"] for panel in board["panels"]] == ["Mina met Bolt.", "She sat down to think.", "Off they ran!"]
-    files = [one["reference"] for one in board["characters"] + board["scenes"]] + [p["image"] for p in board["panels"]]
+    files = [one["reference"] for one in board["characters"] + board["scenes"]]
     assert {Image.open(finished.folder / name).size for name in files} == {(256, 256)}
+    assert {Image.open(finished.folder / panel["image"]).size for panel in board["panels"]} == {(512, 512)}
     assert Image.open(finished.folder / "contact-sheet.png").width > 3 * 256
     assert 50 < board["consistency"]["dino_index"] <= 100
 

@@ -66,12 +66,6 @@ def _sheet(options: argparse.Namespace) -> None:
     contact_sheet(cards).save(options.out)
 
 
-def _vocabulary(options: argparse.Namespace) -> None:
-    from training import vocabulary, world
-
-    vocabulary.write(world.WHOLE, options.out)
-
-
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m training", description="Makes the pocket model.")
     commands = parser.add_subparsers(required=True)
@@ -103,10 +97,6 @@ def _parser() -> argparse.ArgumentParser:
     sheet.add_argument("--format", choices=FORMATS, default="square")
     sheet.add_argument("--count", type=int, default=30)
     sheet.add_argument("--seed", default="0")
-
-    vocabulary = commands.add_parser("vocabulary", help="write the product's vocabulary table for new weights")
-    vocabulary.set_defaults(command=_vocabulary)
-    vocabulary.add_argument("out", type=Path, metavar="FILE")
     return parser
 
 

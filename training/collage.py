@@ -18,7 +18,7 @@ FURNITURE = sorted({act.fixture for act in ACTS.values() if act.fixture and act.
 KINDS = [
     "scenery",
     *world.WHOLE.people,
-    *world.WHOLE.animals,
+    *dict.fromkeys(world.WHOLE.animals),
     *world.WHOLE.creatures,
     *world.WHOLE.held,
     *world.WHOLE.large,

@@ -55,7 +55,7 @@ def trait_table(repertoire: world.Repertoire) -> Table:
     return {name: list(dict.fromkeys(values)) for name, values in table.items()}
 
 
-TRAITS = trait_table(world.SHIPPED)
+TRAITS = trait_table(world.CORE)
 
 
 def trait_numbers(traits: Mapping[str, str], table: Table) -> NDArray[np.uint8]:

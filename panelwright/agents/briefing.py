@@ -1,5 +1,8 @@
 """Tells the picture tools about a panel, in the terms that they know."""
 
+from collections.abc import Iterator
+from typing import Literal
+
 from panelwright.agents.prompts import Prompts
 from panelwright.configs.profile import Profile
 from panelwright.memory.panels import Appearance, Panel
@@ -8,7 +11,21 @@ from panelwright.memory.story import Story
 from panelwright.tools.briefs import Behind, Earlier, Figure, Staging, Target, View
 from panelwright.tools.diffusion.layout import working_size
 from panelwright.tools.requests import Canvas, Frame, Inspection, Reach, Region
-from panelwright.values import ALL_OVER, Box, Trait, derive_seed
+from panelwright.values import ALL_OVER, Box, Method, Trait, derive_seed
+
+
+def method_of(sheet: Sheet, profile: Profile) -> Method:
+    return sheet.method or profile.concepts.method_for(own=not sheet.supplied)
+
+
+def _heading(panel: Panel, appearance: Appearance) -> Literal["inwards", "left", "right"]:
+    """An act runs from its first part towards its last. Whoever travels goes the way that the pages turn."""
+    if appearance.shared and appearance.shared.layout != "facing":
+        first, *_, last = map(panel.appearances.index, panel.players)
+        return "right" if first < last or appearance.shared.layout == "stack" else "left"
+    travels = appearance.pose in ("walking", "running") or appearance.using in ("bicycle", "car", "boat")
+    company = [one for one in panel.appearances if one.pose != appearance.pose]
+    return "right" if travels and not company else "inwards"
 
 
 class Briefing:
@@ -23,7 +40,9 @@ class Briefing:
             name=self._story.name(appearance.subject),
             label=sheet.words.label,
             sheet=sheet.picture,
-            holding_label=held.words.label if held else None,
+            holding_label=appearance.using or (held.words.label if held else None),
+            turned=appearance.side != "front",
+            covered=appearance.covered or appearance.side == "back",
             box=appearance.box,
             foreign=panel.own,
             excused=appearance.excused,
@@ -56,15 +75,26 @@ class Briefing:
         flying = (appearance.pose or "").startswith(("flying", "swimming", "floating"))
         return Figure(
             target=self._target(panel, appearance.but(box=None), sheet.id),
-            alone=self.prompts.alone(panel, appearance),
+            alone=self.prompts.branch(panel, appearance),
             in_scene=self.prompts.in_scene(panel, appearance),
             held=self.prompts.in_scene(panel, appearance, held.id) if held and held.concept else None,
             height=sheet.words.height,
             floats=sheet.words.floats or flying,
             still=not appearance.pose,
             kept=bool(panel.image) and appearance.pending != "draw",
+            heading=_heading(panel, appearance) if sheet.kind == "character" else None,
             seed=self._seed(panel, (appearance.subject, retake)),
         )
+
+    def _figures(self, panel: Panel, retake: object) -> Iterator[Figure]:
+        """Those who touch are one, which stands where the first of them does."""
+        for appearance in panel.appearances:
+            if not (appearance.shared and appearance.shared.touching):
+                yield self._figure(panel, appearance, retake)
+            elif appearance == min(panel.players, key=panel.appearances.index):
+                first, *mates = everyone = [self._figure(panel, one, retake) for one in panel.players]
+                kept, stacked = all(one.kept for one in everyone), appearance.shared.layout == "stack"
+                yield first.but(mates=tuple(mates), kept=kept, stacked=stacked, still=False)
 
     def staging(self, panel: Panel, retake: object = None) -> Staging:
         """A panel that has a picture keeps all of it but what it is owed. `retake` gives that a new seed."""
@@ -81,8 +111,8 @@ class Briefing:
             scene=self.prompts.scene(panel),
             whole=self.prompts.whole(panel),
             relight=self.prompts.relit(panel),
-            figures=tuple(self._figure(panel, appearance, retake) for appearance in panel.appearances),
-            merge_at=max(self._profile.merge_at(sheet.method or self._profile.concepts.method) for sheet in sheets),
+            figures=tuple(self._figures(panel, retake)),
+            merge_at=max(self._profile.merge_at(method_of(sheet, self._profile)) for sheet in sheets),
             lean=panel.lean,
             guide=None if earlier else panel.guide,
             earlier=earlier or None,

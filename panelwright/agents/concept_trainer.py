@@ -1,5 +1,5 @@
 from panelwright.agents.base import Agent
-from panelwright.agents.briefing import Briefing
+from panelwright.agents.briefing import Briefing, method_of
 from panelwright.agents.hands import hand
 from panelwright.agents.prompts import STYLE_MARK
 from panelwright.agents.turns import Assignment
@@ -43,7 +43,7 @@ class ConceptTrainer(Agent):
         self.decide(story.with_sheets(sheet.but(picture=picture)), f"{'Edited' if old else 'Drew'} {what}.")
 
     async def _learn(self, story: Story, sheet: Sheet) -> None:
-        prompts, method = Briefing(story, self.profile).prompts, sheet.method or self.profile.concepts.method
+        prompts, method = Briefing(story, self.profile).prompts, method_of(sheet, self.profile)
         request = LearnConcept(
             pictures=(sheet.picture or "", *sheet.more_pictures),
             kind=sheet.kind,
@@ -61,7 +61,7 @@ class ConceptTrainer(Agent):
         request = LearnConcept(
             pictures=(story.brief.style_picture or "",),
             kind="style",
-            method=self.profile.concepts.method,
+            method=self.profile.concepts.method_for(own=False),
             text=STYLE_MARK,
             mark=STYLE_MARK,
             word=story.style.text if story.style else story.brief.style,

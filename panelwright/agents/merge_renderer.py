@@ -2,6 +2,9 @@ from panelwright.agents.base import Agent
 from panelwright.agents.hands import hand
 from panelwright.agents.turns import Assignment
 from panelwright.memory.panels import Panel, Take
+from panelwright.tools.briefs import Enlarged
+from panelwright.tools.catalogue import ENLARGE
+from panelwright.tools.requests import Enlarge
 
 
 def composed(panel: Panel, take: Take) -> Panel:
@@ -15,8 +18,18 @@ class MergeRenderer(Agent):
     role = "merge_renderer"
 
     async def work(self, assignment: Assignment) -> None:
+        panels = [self.story.panel(one) for one in assignment.ids]
+        await (self._enlarge(panels) if assignment.task == "enlarge" else self._draw(panels, assignment))
+
+    async def _enlarge(self, panels: list[Panel]) -> None:
+        story = self.story
+        for panel in panels:
+            large = await self.call(ENLARGE, Enlarge(picture=panel.image or "", earlier=panel.enlarged))
+            story = story.with_panels(panel.but(enlarged=Enlarged(of=panel.image or "", file=large.file)))
+        self.decide(story, f"Enlarged {story.where(panels)}.")
+
+    async def _draw(self, panels: list[Panel], assignment: Assignment) -> None:
         story, drawing = self.story, hand(self)
-        panels = [story.panel(one) for one in assignment.ids]
         wanted = [panel.but(take=panel.take + extra) for panel in panels for extra in range(panel.takes_wanted)]
         drawn, lines = iter(await drawing.render(wanted)), []
         for panel in panels:

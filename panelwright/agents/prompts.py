@@ -1,14 +1,18 @@
 """Make-A-Storyboard's prompts, T_c and T_s with and without their tokens."""
 
+import re
+
 from panelwright.configs.profile import Profile
 from panelwright.memory.panels import Appearance, Panel
 from panelwright.memory.sheets import Sheet
 from panelwright.memory.story import Story
 from panelwright.tools.briefs import Prompt, Token
-from panelwright.values import LEARNING_STARTS, Light, Shot
+from panelwright.tools.language.rewording import with_article
+from panelwright.values import LEARNING_STARTS, Light, Shot, Side
 
 LIGHTS: dict[Light, str] = {"day": "", "sunset": "at sunset", "night": "at night", "rain": "in the rain"}
 SHOTS: dict[Shot, str] = {"wide": "", "medium": "", "close-up": "close-up of "}
+SIDES: dict[Side, str] = {"front": "", "side": "side view", "back": "seen from behind"}
 STYLE_MARK = "<style>"
 
 
@@ -43,13 +47,14 @@ class Prompts:
     def _place(self, plate: Sheet, light: Light) -> str:
         return _join(self._words(plate), "" if plate.words.timeless else LIGHTS[light])
 
-    def _caption(self, sheet: Sheet) -> str:
+    def _caption(self, sheet: Sheet, facing: str = "") -> str:
         if sheet.kind == "scene":
             return self._place(sheet, sheet.light)
-        return _join(self._words(sheet) + " standing" * (sheet.kind == "character"), self._profile.diffusion.backdrop)
+        standing = _join(f"{self._words(sheet)} standing", facing) if sheet.kind == "character" else self._words(sheet)
+        return _join(standing, self._profile.diffusion.backdrop)
 
     def to_draw(self, sheet: Sheet) -> Prompt:
-        return self._prompt(self._caption(sheet), sheet)
+        return self._prompt(self._caption(sheet, self._profile.diffusion.facing), sheet)
 
     def to_learn(self, sheet: Sheet) -> str:
         return _join(self._caption(sheet), sheet.former_style or self._style)
@@ -57,19 +62,47 @@ class Prompts:
     def for_grid(self, sheet: Sheet) -> Prompt:
         return self._prompt(_join(self._words(sheet), self._profile.diffusion.backdrop), sheet)
 
-    def _acting(self, panel: Panel, appearance: Appearance) -> str:
-        sheet, held = self._story.sheets[appearance.sheet], self._story.sheets.get(appearance.holding or "")
+    def _with_prop(self, words: str, holder: Appearance) -> str:
+        held = self._story.sheets.get(holder.holding or "")
+        return words.replace(held.words.label, re.sub("^an? ", "", held.words.text), 1) if held else words
+
+    def _manner(self, panel: Panel, appearance: Appearance) -> str:
+        mood = "" if appearance.mood == "happy" or appearance.side == "back" else appearance.mood
+        return _join(mood, "" if panel.angle == "eye level" else panel.angle)
+
+    def _acting(self, panel: Panel, appearance: Appearance, facing: str = "") -> str:
+        sheet = self._story.sheets[appearance.sheet]
         if sheet.kind == "prop":
             return self._words(sheet)
-        pose = appearance.pose or ""
-        if held:
-            pose = pose.replace(held.words.label, held.words.text.removeprefix("a "), 1)
-        mood = "" if appearance.mood == "happy" else appearance.mood
-        angle = "" if panel.angle == "eye level" else panel.angle
-        return _join(f"{SHOTS[panel.shot]}{self._words(sheet)} {pose}", mood, angle)
+        doing = f"{SHOTS[panel.shot]}{self._words(sheet)} {self._with_prop(appearance.pose or '', appearance)}"
+        return _join(doing, "" if panel.own else SIDES[appearance.side], facing, self._manner(panel, appearance))
 
-    def alone(self, panel: Panel, appearance: Appearance) -> Prompt:
-        text = _join(self._acting(panel, appearance), self._profile.diffusion.backdrop)
+    def _sharing(self, panel: Panel, appearance: Appearance) -> str:
+        """The words for an act of several. Three full looks would not fit in one prompt."""
+        assert appearance.shared
+        players, sheets = panel.players, self._story.sheets
+        looks = [
+            self._words(sheets[one.sheet])
+            if one == appearance or len(players) < 3
+            else with_article(sheets[one.sheet].words.label)
+            for one in players
+        ]
+        everyone = f"{', '.join(looks[:-1])} and {looks[-1]}"
+        parts = {"{0}": looks[0], "{1}": looks[1], "{all}": everyone}
+        words = re.sub(
+            r"\{(?:0|1|all)\}", lambda part: parts[part[0]], self._with_prop(appearance.shared.words, players[0])
+        )
+        return _join(SHOTS[panel.shot] + words, self._manner(panel, appearance))
+
+    def alone(self, panel: Panel, appearance: Appearance, facing: str = "") -> Prompt:
+        text = _join(self._acting(panel, appearance, facing), self._profile.diffusion.backdrop)
+        return self._prompt(text, self._story.sheets[appearance.sheet])
+
+    def branch(self, panel: Panel, appearance: Appearance) -> Prompt:
+        """For drawing it afresh, with whomever it touches. The user's own pose may face either way."""
+        if not (appearance.shared and appearance.shared.touching):
+            return self.alone(panel, appearance, "" if panel.guide else self._profile.diffusion.facing)
+        text = _join(self._sharing(panel, appearance), self._profile.diffusion.backdrop)
         return self._prompt(text, self._story.sheets[appearance.sheet])
 
     def in_scene(self, panel: Panel, appearance: Appearance, starred: str | None = None) -> Prompt:
@@ -83,7 +116,9 @@ class Prompts:
     def whole(self, panel: Panel) -> Prompt:
         """Plot'n Polish's template. Only a start that learns concepts gives it any."""
         plate, sheets = self._story.plate(panel), [self._story.sheets[a.sheet] for a in panel.appearances]
-        everyone = " and ".join(self._acting(panel.but(shot="medium"), a) for a in panel.appearances)
+        medium, others = panel.but(shot="medium"), [a for a in panel.appearances if not a.shared]
+        acts = [*(self._sharing(medium, a) for a in panel.players[:1]), *(self._acting(medium, a) for a in others)]
+        everyone = " and ".join(acts)
         text = _join(SHOTS[panel.shot] * bool(everyone) + everyone, self._place(plate, panel.light))
         learns = self._profile.merge.start in LEARNING_STARTS
         return self._prompt(text, plate, *sheets) if learns else self._prompt(text, plate.but(concept=None))

@@ -49,7 +49,13 @@ class Repairer(Agent):
                 break
             # Where edits have failed, the last try starts afresh; in the user's own picture, only in a later round.
             afresh = 0 < tried == settings.tries - 1 and (not panel.own or story.loop.round > 1)
-            anew = {f.subject for f in faults if f.kind != "extra" and (afresh or f.kind not in LOCAL)}
+            # A local edit works from the sheet, and so needs a figure that is seen as its sheet is.
+            unlike = {a.subject for a in panel.appearances if not (a.as_on_its_sheet or panel.own)}
+            anew = {
+                f.subject
+                for f in faults
+                if f.kind != "extra" and (afresh or f.kind not in LOCAL or f.subject in unlike)
+            }
             local, scale = (
                 [f for f in faults if f.kind in LOCAL and f.subject not in anew],
                 next_scale(panel.attempts, settings),

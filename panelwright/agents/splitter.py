@@ -13,8 +13,9 @@ from panelwright.memory.story import Scene, Story
 from panelwright.tools import catalogue
 from panelwright.tools.language import lexicon, looks, rewording
 from panelwright.tools.language.design import DesignLook
+from panelwright.tools.language.posing import Pose, Poses, WordPage
 from panelwright.tools.language.reading import Deed, PlacePage, ReadPage
-from panelwright.tools.language.wording import Poses, WordCharacter, WordPage, WordPlace, WordProp, WordStyle
+from panelwright.tools.language.wording import WordCharacter, WordPlace, WordProp, WordStyle
 from panelwright.tools.language.words import first, lookup
 from panelwright.tools.language.writing import is_low_point
 from panelwright.values import Light, Look, Part
@@ -32,6 +33,20 @@ def _first_sheet(story: Story, sheet: Sheet, *names: str) -> Sheet:
 def _excused(story: Story, deed: Deed) -> tuple[Part, ...]:
     earlier = [part for panel in story.panels if (a := panel.appearance(deed.who)) for part in a.excused]
     return tuple(dict.fromkeys([*earlier, *(trait.part for trait in (deed.takes_off, deed.puts_on) if trait)]))
+
+
+def _is_pet(story: Story, sheet: Sheet, look: Look) -> bool:
+    """An animal with no clothes on, in a story of people. Once drawn, it stays as it was whatever it puts on."""
+    earlier = story.sheets.get(sheet.subject)
+    if earlier and earlier.wording and earlier.look and earlier.look.noun == look.noun:
+        return earlier.wording.gait == "pet"
+    among_people = any(looks.is_person(who.category) for who in story.characters if who.id != sheet.subject)
+    said = bool(first(f"{sheet.category} {looks.opening(sheet.description)}", ["pet"]))
+    return said or (among_people and not (sheet.supplied or look.trait("top") or look.trait("cape")))
+
+
+def _posed(appearance: Appearance, pose: Pose, holding: str | None) -> Appearance:
+    return appearance.but(pose=pose.words, holding=holding, using=pose.using, side=pose.side, shared=pose.shared)
 
 
 class Splitter(Agent):
@@ -78,6 +93,7 @@ class Splitter(Agent):
             ]
             request = DesignLook(
                 name=story.name(sheet.subject),
+                category=sheet.category,
                 description=sheet.description,
                 look=look,
                 taken=tuple(top.colour for top in tops if top),
@@ -85,7 +101,10 @@ class Splitter(Agent):
                 seed=self.seed(sheet.subject, *[sheet.take] * bool(sheet.take)),
             )
             look = await self.call(catalogue.DESIGN_LOOK, request)
-        words = WordCharacter(look=look, category=sheet.category, description=sheet.description, mark=sheet.mark)
+        pet = _is_pet(story, sheet, look)
+        words = WordCharacter(
+            look=look, category=sheet.category, description=sheet.description, mark=sheet.mark, pet=pet
+        )
         return sheet.but(look=look, wording=await self.call(catalogue.WORD_CHARACTER, words))
 
     async def _stage(self, story: Story, panel: Panel) -> None:
@@ -109,6 +128,8 @@ class Splitter(Agent):
         )
         crowd = [f"{story.name(deed.who)} (a panel holds {room} characters)" for deed in deeds[room:]]
         story, panel = await self._cast(story, panel, deeds[:room])
+        if panel.own:  # nothing says that the user drew them touching, so each is edited alone
+            panel = panel.recast(lambda a: a.but(shared=None))
         panel = panel.but(
             shot=lookup(script.camera, lexicon.CAMERA_SHOTS)
             or lookup(panel.picture, lexicon.SHOTS)
@@ -124,8 +145,10 @@ class Splitter(Agent):
             story, panel = await self._set_scene(story, panel, None, panel.light)
         for appearance in [a for a in panel.appearances if a.pose is None]:
             held = story.sheets.get(appearance.holding or "")
-            action = f"holding {rewording.with_article(held.words.label)}" if held else appearance.action
             thing = held.words.label if held else None
+            # An act such as reading keeps its words, if they still name the thing.
+            named = thing is None or first(appearance.action, [thing])
+            action = appearance.action if named else f"holding {rewording.with_article(thing or '')}"
             deed = Deed(
                 who=appearance.subject,
                 words=action,
@@ -142,7 +165,7 @@ class Splitter(Agent):
                 if pose.holding and not held
                 else (story, appearance.holding)
             )
-            posed = appearance.but(pose=pose.words, holding=holding if pose.holding else None)
+            posed = _posed(appearance, pose, holding if pose.holding else None)
             panel = panel.with_appearance(posed).but(undrawn=tuple(dict.fromkeys(panel.undrawn + worded.undrawn)))
         self._announce(story, panel)
 
@@ -150,6 +173,7 @@ class Splitter(Agent):
         story = story.with_panels(panel).with_scenes_in_order()
         prompts = Prompts(story, self.profile)
         lines = [prompts.in_scene(panel, a).text for a in panel.appearances] or [prompts.scene(panel).text]
+        lines = [prompts.whole(panel).text] if panel.players else lines
         self.decide(story, f"Panel {story.number(panel.id)}, {panel.shot}, in {panel.scene}: {' | '.join(lines)}")
 
     async def _set_scene(
@@ -185,20 +209,22 @@ class Splitter(Agent):
     async def _word(
         self, story: Story, page: str, deeds: tuple[Deed, ...], sheets: dict[str, str], place: str
     ) -> Poses:
-        accounted = " ".join([place, *(f"{who.name} {who.category}" for who in story.characters)])
-        labels = {who: story.sheets[sheet].words.label for who, sheet in sheets.items()}
-        return await self.call(
-            catalogue.WORD_PAGE, WordPage(page=page, deeds=deeds, labels=labels, accounted=accounted)
-        )
+        accounted = " ".join(f"{who.name} {who.category}" for who in story.characters)
+        cast = {who: story.sheets[sheet].words for who, sheet in sheets.items()}
+        request = WordPage(page=page, deeds=deeds, cast=cast, place=place, accounted=accounted, seed=story.brief.seed)
+        return await self.call(catalogue.WORD_PAGE, request)
 
     async def _cast(self, story: Story, panel: Panel, deeds: tuple[Deed, ...]) -> tuple[Story, Panel]:
         worn = {deed.who: story.worn(deed.who, panel) for deed in deeds}
         worded, cast = await self._word(story, panel.picture, deeds, worn, panel.location), []
+        if worded.place and not panel.own:
+            story, moved = await self._set_scene(story, panel.but(location=worded.place), panel.light, None)
+            panel = moved.but(location=panel.location)
         for deed, pose in zip(deeds, worded.poses, strict=True):
             story, sheet = await self._costume(story, deed, story.sheets[worn[deed.who]])
             story, held = await self._prop(story, pose.holding, worded) if pose.holding else (story, None)
-            acting = Appearance(subject=deed.who, sheet=sheet, action=deed.action, pose=pose.words, mood=deed.mood)
-            cast.append(acting.but(holding=held, excused=_excused(story, deed) if story.to_survey else ()))
+            acting = Appearance(subject=deed.who, sheet=sheet, action=deed.action, mood=deed.mood)
+            cast.append(_posed(acting, pose, held).but(excused=_excused(story, deed) if story.to_survey else ()))
         # Characters keep their sides from panel to panel, as they do on film.
         cast.sort(key=lambda appearance: [who.id for who in story.characters].index(appearance.subject))
         if worded.standing_prop:

@@ -25,7 +25,8 @@ AgentName = Literal[
 Task = Literal[
     "adapt",
     "feedback", "premise", "pages", "revise", "style", "look", "stage", "restage", "survey", "learn style", "sheet",
-    "learn", "draw", "erase", "retouch", "edit", "compose", "repaint", "polish", "audit", "repair", "verdict",
+    "learn", "draw", "erase", "retouch", "edit", "compose", "repaint", "polish", "enlarge", "audit", "repair",
+    "verdict",
 ]  # fmt: skip
 PANELS_AT_ONCE = 3
 CELLS_AT_ONCE = 11
@@ -113,7 +114,11 @@ def _in_grids(story: Story, task: Literal["edit", "polish"]) -> Iterator[Assignm
         for appearance in panel.appearances:
             if appearance.pending == task:
                 # A grid has one prompt, from which a figure that is redrawn all over takes its pose and mood.
-                acting = task == "edit" and appearance.all_over and (appearance.pose, appearance.mood, panel.shot)
+                acting = (
+                    task == "edit"
+                    and appearance.all_over
+                    and (appearance.pose, appearance.side, appearance.mood, panel.shot)
+                )
                 alike[appearance.sheet, appearance.was, appearance.changed, acting].append(panel.id)
     for (sheet, *_), ids in alike.items():
         yield from _in_batches(Assignment(agent="grid_editor", task=task, sheet=sheet), ids, CELLS_AT_ONCE)
@@ -157,6 +162,10 @@ def agenda(story: Story, profile: Profile, weights: str = "") -> Iterator[Assign
     yield from _drawing(story)
     for panel_id in story.loop.to_repair:
         yield Assignment(agent="repairer", task="repair", ids=(panel_id,))
+    # What the user brought, and we have never drawn, stays at its own size.
+    small = [p.id for p in story.panels if (p.enlarged.of != p.image if p.enlarged else not p.own)]
+    if story.brief.enlarges and small:
+        yield Assignment(agent="merge_renderer", task="enlarge", ids=tuple(small))
     if unchecked := tuple(panel.id for panel in story.panels if panel.audit is None):
         yield Assignment(agent="auditor", task="audit", ids=unchecked)
     if not story.loop.closed:

@@ -45,6 +45,10 @@ class Diffusion(Source):
     style: str
     negative: str
     backdrop: str
+    paper: str = Field(pattern="^#[0-9a-fA-F]{6}$")
+    """The colour that `backdrop` gives."""
+    facing: str = ""
+    """Words that make a figure face right, if the model obeys any."""
     vocabulary: str | None = None
     from_references: bool = False
     """It has no room for the merge or the grid, and draws and edits from the sheets in their place."""
@@ -72,7 +76,7 @@ class Diffusion(Source):
 
 class Concepts(Value):
     enabled: bool
-    method: Method
+    method: Method | Literal["auto"]
     token: bool = True
     """Whether `lora` learns a token too, which keeps the text encoders on the GPU while it does."""
     spell_out_looks: bool
@@ -93,6 +97,10 @@ class Concepts(Value):
     prior_weight: float = Field(ge=0)
     reference_weight: float = Field(gt=0)
     reference_noise: float = Field(ge=0, lt=1)
+
+    def method_for(self, own: bool) -> Method:
+        """`own` is a picture that the model drew itself. An adapter knows those, and only training knows the rest."""
+        return ("ip-adapter" if own else "lora") if self.method == "auto" else self.method
 
 
 class MethodSettings(Value):

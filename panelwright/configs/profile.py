@@ -38,6 +38,7 @@ class Vision(Value):
     features: str
     outliner: str
     viewer: str
+    upscaler: str | None = None
 
 
 class Audit(Value):

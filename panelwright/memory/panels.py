@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Literal, Self
 
-from panelwright.tools.briefs import Guide
-from panelwright.values import ALL_OVER, Angle, Box, Fault, File, Light, Mood, Part, Shot, Trait, Value
+from panelwright.tools.briefs import Enlarged, Guide
+from panelwright.values import ALL_OVER, Angle, Box, Fault, File, Light, Mood, Part, Shared, Shot, Side, Trait, Value
 
 Owed = Literal["backdrop", "layout", "relight", "restyle"]
 
@@ -17,6 +17,10 @@ class Appearance(Value):
     """The action in the image model's words; None until the Splitter has found them."""
     mood: Mood = "happy"
     holding: str | None = None
+    using: str = ""
+    """The furniture or vehicle that is drawn with it."""
+    side: Side = "front"
+    shared: Shared | None = None
     box: Box | None = None
     excused: tuple[Part, ...] = ()
     """In pictures made elsewhere, what the story has changed by now. In ours, a change gets a sheet of its own."""
@@ -32,6 +36,18 @@ class Appearance(Value):
     def all_over(self) -> bool:
         """Whether a pending edit reaches the whole figure, and its face with it."""
         return not self.changed or any(trait.part in ALL_OVER for trait in self.changed)
+
+    @property
+    def covered(self) -> bool:
+        """Whether something or someone hides a part of it."""
+        return bool(self.using or (self.shared and self.shared.touching))
+
+    @property
+    def as_on_its_sheet(self) -> bool:
+        return self.side == "front" and not self.covered
+
+    def unposed(self) -> Self:
+        return self.but(pose=None, using="", side="front", shared=None)
 
     def settled(self) -> Self:
         return self.but(pending=None, was=None, changed=(), mask=None)
@@ -113,6 +129,7 @@ class Panel(Value):
     takes: tuple[Take, ...] = ()
     locked: bool = False
     image: File | None = None
+    enlarged: Enlarged | None = None
     backdrop: File | None = None
     """The picture without its figures, where that is known."""
     own: bool = False
@@ -127,6 +144,32 @@ class Panel(Value):
     @property
     def appearances(self) -> tuple[Appearance, ...]:
         return self.cast or ()
+
+    @property
+    def delivered(self) -> File | None:
+        """The picture as the user gets it. All work is done on `image`."""
+        return self.enlarged.file if self.enlarged and self.enlarged.of == self.image else self.image
+
+    @property
+    def players(self) -> list[Appearance]:
+        """Those who share an act, in the order of their parts."""
+        parts = {one.shared.part: one for one in self.appearances if one.shared}
+        return [parts[part] for part in sorted(parts)]
+
+    def parted(self, subject: str) -> Self:
+        """Without the act that this one shares. Those whom it touched are to be drawn again, each alone."""
+
+        def alone(one: Appearance) -> Appearance:
+            if not (one.shared and one.shared.touching):
+                return one.but(shared=None)
+            pending = one.pending if one.pending == "erase" or not self.image else "draw"
+            return one.unposed().but(action=one.pose or "standing", holding=None, pending=pending)
+
+        return (
+            self.recast(lambda one: alone(one) if one.shared else one)
+            if subject in {one.subject for one in self.players}
+            else self
+        )
 
     @property
     def findings(self) -> tuple[Fault, ...]:
@@ -157,7 +200,9 @@ class Panel(Value):
 
     def blank(self) -> Self:
         cast = self.cast and tuple(a.settled().but(box=None) for a in self.cast if a.pending != "erase")
-        return self.but(image=None, backdrop=None, cast=cast, own=False, accepted=(), retouchings=()).stale()
+        return self.but(
+            image=None, enlarged=None, backdrop=None, cast=cast, own=False, accepted=(), retouchings=()
+        ).stale()
 
     def showing(self, take: Take) -> Self:
         placed = self.recast(lambda a: a.but(box=take.boxes.get(a.subject, a.box)))

@@ -197,7 +197,7 @@ class Store:
         path = self.folder / name
         data = path.read_bytes() if path.is_file() else b""
         if file_name(data, "png" if path.suffix == ".png" else "safetensors") != name:
-            shown = [n for n, panel in enumerate(self.story.panels, 1) if panel.image == name]
+            shown = [n for n, panel in enumerate(self.story.panels, 1) if name in (panel.image, panel.delivered)]
             redo = f", or draw it again with: panelwright edit {self.folder} redo {shown[0]}" if shown else "."
             raise RunFailed(f"{path} is missing or damaged. Restore it from a copy of the project{redo}")
         return data

@@ -39,6 +39,8 @@ class Brief(Value):
     author: str = ""
     story_id: int | None = None
     """Its number in ViStoryBench, if it came from there."""
+    enlarges: bool = False
+    """Whether its panels go through the profile's upscaler. A story that began without one keeps its size."""
     account: str = ""
     """What the user's record of spending knows it by, if it pays for pictures."""
 

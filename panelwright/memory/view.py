@@ -49,7 +49,7 @@ def storyboard(story: Story, status: Status) -> dict[str, Any]:
                 "text": panel.text,
                 "scene": panel.scene,
                 "characters": story.cast_of(panel),
-                "image": panel.image,
+                "image": panel.delivered,
                 "findings": [
                     {"character": finding.subject if finding.subject in cast else None} | finding.model_dump()
                     for finding in panel.findings

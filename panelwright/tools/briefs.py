@@ -33,6 +33,10 @@ class Target(Value):
     action: str = ""
     holding: File | None = None
     holding_label: str | None = None
+    turned: bool = False
+    """Its page has it seen from another side than its sheet."""
+    covered: bool = False
+    """Some of what its sheet shows is out of sight."""
     box: Box | None = None
     foreign: bool = False
     """The picture was made elsewhere, so the profile's own finder may not know its world."""
@@ -62,6 +66,11 @@ class Guide(Value):
     kind: Literal["sketch", "depth"]
 
 
+class Enlarged(Value):
+    of: File
+    file: File
+
+
 class Figure(Value):
     """One branch of the merge: a character or a standing prop."""
 
@@ -75,7 +84,16 @@ class Figure(Value):
     """It strikes no pose, as a prop does, so its branch starts from its sheet and not from noise."""
     kept: bool = False
     """It is taken as it is from the earlier picture."""
+    heading: Literal["inwards", "left", "right"] | None = None
+    """The way that it is to face. With none, it is never mirrored."""
+    mates: tuple["Figure", ...] = ()
+    """Those whom it touches. They are drawn in its branch, to its right or, if `stacked`, beneath it."""
+    stacked: bool = False
     seed: int
+
+    @property
+    def everyone(self) -> tuple["Figure", ...]:
+        return self, *self.mates
 
 
 class Earlier(Value):
@@ -101,3 +119,7 @@ class Staging(Value):
     lean: Literal["left", "right"] | None = None
     guide: Guide | None = None
     earlier: Earlier | None = None
+
+    @property
+    def everyone(self) -> list[Figure]:
+        return [one for figure in self.figures for one in figure.everyone]

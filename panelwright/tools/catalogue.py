@@ -13,6 +13,7 @@ from panelwright.tools.language import (
     depicting,
     design,
     feedback,
+    posing,
     reading,
     simplifying,
     translating,
@@ -63,7 +64,7 @@ WORD_CHARACTER = Tool("language.wording:word_character", wording.WordCharacter, 
 WORD_PLACE = Tool("language.wording:word_place", wording.WordPlace, Wording, "wording a place")
 WORD_PROP = Tool("language.wording:word_prop", wording.WordProp, Wording, "wording a prop")
 WORD_STYLE = Tool("language.wording:word_style", wording.WordStyle, Wording, "wording the style")
-WORD_PAGE = Tool("language.wording:word_page", wording.WordPage, wording.Poses, "wording a page")
+WORD_PAGE = Tool("language.posing:word_page", posing.WordPage, posing.Poses, "wording a page")
 UNDERSTAND = Tool("language.feedback:understand", feedback.Understand, feedback.Understood, "reading the feedback")
 REACH_SERVER = Tool("readiness:reach_server", pictures.Nothing, pictures.Nothing, "reaching the server", False)
 LOAD_PAINTER = Tool("readiness:load_painter", pictures.Nothing, pictures.Weights, "loading the image model", False)
@@ -85,5 +86,6 @@ DRAW_FROM_REFERENCES = Tool(
 EDIT_FROM_REFERENCES = Tool(
     "referenced.drawing:edit_from_references", Amend, Illustrated, "editing from references", draws=True
 )
+ENLARGE = Tool("vision.upscaler:enlarge", pictures.Enlarge, pictures.Picture, "enlarging a panel")
 SURVEY = Tool("vision.survey:survey_pictures", pictures.Survey, pictures.Surveyed, "looking through the pictures")
 INSPECT_PANEL = Tool("audit.inspect:inspect_panel", pictures.Inspection, pictures.Inspected, "inspecting a panel")

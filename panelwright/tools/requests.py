@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from panelwright.tools.briefs import Behind, Prompt, Staging, Target, View
+from panelwright.tools.briefs import Behind, Enlarged, Prompt, Staging, Target, View
 from panelwright.values import Box, Fault, File, Method, Value
 
 
@@ -16,6 +16,12 @@ class Weights(Value):
 
 class Picture(Value):
     file: File
+
+
+class Enlarge(Value):
+    picture: File
+    earlier: Enlarged | None
+    """Of the panel before it changed."""
 
 
 class DrawSheet(Value):

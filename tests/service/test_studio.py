@@ -146,7 +146,7 @@ def test_a_painted_mask_changes_only_what_is_under_it(page, server, story):
         picture = Image.open(
             io.BytesIO(server.http.get(f"/api/projects/{story}/{shown(server.settled(story))[1]}").content)
         )
-        return picture.crop((0, 0, 100, 100)).tobytes(), picture.crop((128, 0, 256, 256)).tobytes()
+        return picture.crop((0, 0, 200, 200)).tobytes(), picture.crop((256, 0, 512, 512)).tobytes()
 
     before = corners()
     page.goto(f"/#/{story}/board")
@@ -217,7 +217,7 @@ def test_a_private_studio_asks_for_its_token(browser, tmp_path, finished):
         expect(page.get_by_role("alert")).to_contain_text("not this server's token")
         page.get_by_label("Its token").fill(*token.values())
         page.keyboard.press("Enter")
-        expect(page.locator(".panel img").first).to_have_js_property("naturalWidth", 256)
+        expect(page.locator(".panel img").first).to_have_js_property("naturalWidth", 512)
         own.process.terminate()
         expect(page.get_by_role("alert")).to_contain_text("The connection is lost")
 

@@ -14,17 +14,14 @@ import transformers
 from PIL import Image
 from safetensors.torch import load_file
 
-from panelwright.configs.drawing import IPAdapter
-from panelwright.tools.bench import Bench
-from panelwright.tools.diffusion import image_prompt
-from training import feed, weights, words
+from training import adapter, feed, weights, words
 from training.__main__ import main
 from training.collage import KINDS
 from training.feed import Feed, Lesson, Pool
 from training.kernels import Kernels
 from training.optimiser import Muon
 from training.run import Run
-from training.stages import STAGES, adapter, denoiser
+from training.stages import STAGES, denoiser
 from training.trainer import Settings, Trainer
 
 pytestmark = pytest.mark.usefixtures("stand_in_sprites")
@@ -84,10 +81,8 @@ def checkpoint(toy, tmp_path):
 
 @pytest.fixture(scope="module")
 def continued(tmp_path_factory):
-    """The shipped weights after a step of the denoiser at rate zero, with a new adapter and the finder's classes."""
+    """The shipped weights after a step of the denoiser at rate zero."""
     run = Run(tmp_path_factory.mktemp("continued"), weights.SHIPPED)
-    adapter.create(run.checkpoint / "adapter", pipeline(run.checkpoint).unet)
-    STAGES["finder"](run.checkpoint, CPU).save()
     run.train({"denoiser": MOMENT}, Settings(batch=0, rate=0))
     return run.folder / "pocket"
 
@@ -99,36 +94,37 @@ def test_continuing_at_rate_zero_gives_back_the_shipped_weights(continued):
         ].dtype
         == torch.float32
     )  # so it was trained and saved, and not merely copied
-    assert not changed(tensors(weights.SHIPPED / "model"), tensors(continued / "model"))
+    assert not changed(tensors(weights.SHIPPED), tensors(continued))
     assert not any(str(continued.parent) in file.read_text() for file in continued.rglob("*.json"))
 
 
-def test_all_weights_with_an_adapter_fit_the_package(continued):
-    assert {folder.name for folder in continued.iterdir()} == set(weights.PARTS)
-    assert sum(file.stat().st_size for file in continued.rglob("*.safetensors")) <= weights.LIMIT
+def test_the_shipped_weights_fit_the_package():
+    assert {file.parts[-2] for file in weights.SHIPPED.glob("*/*")} == set(weights.PARTS)
+    assert sum(file.stat().st_size for file in weights.SHIPPED.rglob("*.safetensors")) <= weights.LIMIT
 
 
-def test_the_finder_keeps_each_class_that_it_knew(continued):
-    old, new = (
-        transformers.AutoModelForSemanticSegmentation.from_pretrained(folder / "finder", dtype=torch.float32)
-        for folder in (weights.SHIPPED, continued)
-    )
-    assert list(new.config.id2label.values()) == KINDS
-    rows = [KINDS.index(name) for _, name in sorted(old.config.id2label.items())]
-    assert torch.equal(new.decode_head.classifier.weight[rows], old.decode_head.classifier.weight)
-    blank = torch.ones(1, 3, 64, 64)
-    assert new(blank).logits.softmax(1)[0, 0].min() > 0.9  # the new classes do not claim the scenery
+def test_the_finder_keeps_each_class_that_it_knew_when_the_world_grows(tmp_path, monkeypatch):
+    monkeypatch.setattr("training.stages.finder.KINDS", [KINDS[0], "unicorn", *KINDS[1:]])
+    old = transformers.AutoModelForSemanticSegmentation.from_pretrained(weights.SHIPPED / "finder", dtype=torch.float32)
+    new = STAGES["finder"](Run(tmp_path, weights.SHIPPED).checkpoint, CPU).model.eval()
+    assert list(old.config.id2label.values()) == KINDS
+    assert torch.equal(new.decode_head.classifier.weight[2:], old.decode_head.classifier.weight[1:])
+    assert new(torch.ones(1, 3, 64, 64)).logits.softmax(1)[0, 0].min() > 0.9  # the new class does not claim the scenery
 
 
-def test_the_stock_pipeline_and_the_product_read_a_picture_alike_through_the_exported_adapter(continued, bench):
-    stock, picture = pipeline(continued), Image.new("RGB", (256, 256), "red")
-    stock.load_ip_adapter(str(continued), "adapter", adapter.FILE)
-    [seen] = stock.prepare_ip_adapter_image_embeds(picture, None, CPU, 1, False)
-    files = {"model": str(continued), "weights": f"adapter/{adapter.FILE}", "encoder": "adapter/image_encoder"}
-    ours = image_prompt.embed(Bench(bench.profile.but(ip_adapter=IPAdapter(**files, scale=1)), bench.models), [picture])
-    torch.testing.assert_close(ours[0].float(), stock.unet.encoder_hid_proj([seen])[0][0, 0], atol=0.1, rtol=0)
-    for layer in adapter.cross_attention(stock.unet):  # a new adapter's keys are the text's, layer by layer
-        assert torch.equal(layer.processor.to_k_ip[0].weight, layer.to_k.weight)
+def test_training_and_the_stock_pipeline_attend_to_a_picture_alike(monkeypatch):
+    stock, ours = pipeline(weights.SHIPPED), pipeline(weights.SHIPPED).unet
+    stock.load_ip_adapter(str(weights.SHIPPED), "adapter", adapter.FILE)
+    picture = Image.radial_gradient("L").resize((adapter.SIDE, adapter.SIDE)).convert("RGB")
+    given = torch.randn(1, 8, 8, 8), 500, torch.randn(1, 3, words.WIDTH)
+    seen = {"image_embeds": stock.prepare_ip_adapter_image_embeds(picture, None, CPU, 1, False)}
+    batch = {"reference": torch.tensor(np.asarray(picture))[None], "traits": torch.zeros(1, len(adapter.TRAITS))}
+    monkeypatch.setattr(torch, "randn_like", torch.zeros_like)
+    monkeypatch.setattr(torch, "rand_like", torch.ones_like)
+    with adapter.Adapter(weights.SHIPPED / "adapter", ours).showing(ours, batch):
+        shown = ours(*given).sample
+    torch.testing.assert_close(shown, stock.unet(*given, added_cond_kwargs=seen).sample, atol=1e-3, rtol=0)
+    assert (shown - ours(*given).sample).abs().max() > 0.05
 
 
 def test_captions_are_encoded_for_training_as_the_stock_pipeline_encodes_them(monkeypatch):
@@ -161,9 +157,9 @@ def test_a_new_tokenizer_is_the_shipped_one():
     ("name", "files"),
     [
         ("autoencoder", {"model/vae"}),
-        ("denoiser", {"model/unet", "model/text_encoder"}),
+        ("denoiser", {"model/unet", "model/text_encoder", "adapter", "adapter/image_encoder"}),
         ("controlnet", {"model/controlnet"}),
-        ("adapter", {"adapter", "adapter/image_encoder"}),
+        ("upscaler", {"upscaler"}),
         ("finder", {"finder"}),
         ("depth", {"depth"}),
         ("judge", {"judge"}),
@@ -174,7 +170,7 @@ def test_a_few_steps_lower_a_stages_loss_and_change_only_its_own_files(checkpoin
     stage = STAGES[name](checkpoint, CPU)
     stage.save()
     before = {key: value.clone() for key, value in tensors(checkpoint).items()}
-    lesson = stage.lessons()[0]
+    lesson = stage.lessons()[-(name == "denoiser")]
     samples = [lesson.sample(Random(seed)) for seed in range(2)]
     with torch.no_grad():
         batch = stage.prepare({field: torch.tensor(np.stack([one[field] for one in samples])) for field in samples[0]})
@@ -192,7 +188,7 @@ def test_a_few_steps_lower_a_stages_loss_and_change_only_its_own_files(checkpoin
 
 def test_the_denoiser_learns_every_format_in_one_round(checkpoint):
     with closing(Trainer(STAGES["denoiser"](checkpoint, CPU), ONE_SAMPLE)) as trainer:
-        steps = [trainer.step(0) for _ in denoiser.PLAN]
+        steps = [trainer.step(0) for _ in range(len(denoiser.PLAN) + 1)]
         shapes = {name: tuple(trainer._pools[name].draw()["latents"].shape[2:]) for name, _ in steps}
     assert all(0 < loss < 10 for _, loss in steps)
     assert shapes == {
@@ -201,7 +197,8 @@ def test_the_denoiser_learns_every_format_in_one_round(checkpoint):
         "3:2": (32, 48),
         "2:3": (48, 32),
         "2x2": (64, 64),
-        "2x2-wide": (64, 114),
+        "9:16": (57, 32),
+        "prompted": (32, 32),
         "3x3": (96, 96),
     }
 

@@ -1,6 +1,5 @@
-"""What training draws beyond the shipped repertoire, and that the shipped one stays as it was."""
+"""What training draws beyond the core repertoire, and that the core one stays as it was."""
 
-import tomllib
 import zlib
 from dataclasses import replace
 from random import Random
@@ -9,19 +8,21 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from panelwright.tools.language.vocabulary import Vocabulary, known
-from training import vocabulary, world
+from panelwright.tools.language.vocabulary import vocabulary
+from training import world
+from training.adapter import TRAITS, random_pair
 from training.collage import EVERY_STYLE, KINDS, collage
 from training.formats import PANEL_SIZES
-from training.stages.adapter import TRAITS, random_pair
 from training.traits import trait_numbers, traits_of
-from training.world import PART, SHIPPED, WHOLE, Character, Place, Shot, caption, describe, render
-from training.world.acts import ACTS
+from training.world import CORE, PART, WHOLE, Character, Place, Shot, caption, describe, render
+from training.world.acts import ACTS, VEHICLES
+from training.world.cast import MOUNTS, PETS
 from training.world.casting import random_for, with_pets
 from training.world.labels import BEFORE, prop_slot
 from training.world.pages import random_script
+from training.world.places import INDOORS, OUTDOORS
 from training.world.roles import ROLES
-from training.world.shots import random_act_shot
+from training.world.shots import TURNED_POSES, random_act_shot
 
 pytestmark = pytest.mark.usefixtures("stand_in_sprites")
 
@@ -50,7 +51,7 @@ def touch(one, other):
     return (ndimage.binary_dilation(one) & other).any()
 
 
-def test_the_shipped_repertoire_gives_what_the_published_figures_were_measured_on():
+def test_the_core_repertoire_gives_what_the_published_figures_were_measured_on():
     """If this fails, a seed names another sample, and every benchmark has changed. It hashes no pixels, since those
     may differ between versions of Pillow."""
     told = []
@@ -139,20 +140,32 @@ def test_a_wheelchair_is_its_users_own_and_is_never_left_unsaid():
 def test_the_finder_and_the_adapter_have_a_label_for_all_that_they_are_shown():
     rng = Random(0)
     found = {KINDS[kind] for _ in range(25) for kind in np.unique(collage(rng, EVERY_STYLE, WHOLE, (384, 256)).kinds)}
-    assert found - {"scenery", *SHIPPED.people, *SHIPPED.animals, *SHIPPED.creatures, *SHIPPED.held, *SHIPPED.large}
+    assert found - {"scenery", *CORE.people, *CORE.animals, *CORE.creatures, *CORE.held, *CORE.large}
     numbers = np.stack([trait_numbers(random_pair(rng)[2], TRAITS) for _ in range(2000)])
     assert set(numbers[:, list(TRAITS).index("hat")]) == set(range(len(TRAITS["hat"])))
 
 
-def test_the_products_vocabulary_is_that_of_the_shipped_repertoire(tmp_path):
-    vocabulary.write(SHIPPED, tmp_path / "words.toml")
-    assert tomllib.loads((tmp_path / "words.toml").read_text()) == tomllib.loads(vocabulary.PRESENT.read_text())
+@pytest.fixture
+def words(bench):
+    return vocabulary(bench)
 
 
-def test_in_the_vocabulary_for_new_weights_a_thing_no_longer_needs_a_stand_in(tmp_path):
-    vocabulary.write(WHOLE, tmp_path / "words.toml")
-    words = Vocabulary.model_validate(tomllib.loads((tmp_path / "words.toml").read_text()))
-    assert known("a sunny classroom", words.places) == "in a classroom"
-    assert known("a bookshop", words.places) == "in a library"
-    assert known("a blue hijab", words.items) == "hijab"
-    assert known("kneels down", words.poses) == "kneeling"
+def test_the_products_vocabulary_names_all_of_the_world_and_nothing_else(words):
+    assert set(words.kinds) == {*WHOLE.people, *WHOLE.animals, *WHOLE.creatures}
+    assert (set(words.held), set(words.standing)) == (set(WHOLE.held), set(WHOLE.large))
+    assert (set(words.roles), set(words.pets), set(words.mounts)) == (set(ROLES), set(PETS), set(MOUNTS))
+    assert {side: set(poses) for side, poses in words.sides.items()} == TURNED_POSES
+    places = OUTDOORS | INDOORS
+    assert {kind for kind in WHOLE.places if set(places[kind].words) & set(words.places)} == set(WHOLE.places)
+    assert set(words.places) <= {phrase for kind in WHOLE.places for phrase in places[kind].words}
+
+
+def test_the_product_asks_for_each_act_in_words_that_the_model_learned(words):
+    assert set(words.acts) == set(ACTS)
+    for name, act in words.acts.items():
+        vehicle = f"a {{paint}}{act.using}" if act.using in VEHICLES else "{thing}"
+        learned = [one.replace("{thing}", vehicle).replace("{cast}", "{all}") for one in ACTS[name].words]
+        assert act.prompt.replace("{paint} ", "{paint}") in learned
+        assert (act.using or None, len(act.parts)) == (ACTS[name].fixture, len(ACTS[name].spots))
+        assert act.most <= max(ACTS[name].repeats)
+        assert set(act.things) <= {"any", *(ACTS[name].thing.names if ACTS[name].thing else ())}

@@ -1,5 +1,6 @@
-"""The benchmarks' judge, which reads a figure's traits. Like them, it keeps to the shipped repertoire."""
+"""The benchmarks' judge, which reads a figure's traits. Like them, it keeps to the core repertoire's looks."""
 
+from dataclasses import replace
 from random import Random
 from typing import Any
 
@@ -15,13 +16,14 @@ from training.stages.perception import Perception
 from training.traits import TRAITS, crop, trait_loss, trait_numbers, traits_of
 from training.world.pen import SQUARE
 
+JUDGED = replace(world.CORE, to_scale=True, pet=0.3, turned=0.4, studio=0.3)
 COLOURED = {"flat": 0.85, "comic": 0.08, "watercolor": 0.07}
 
 
 def sample(rng: Random) -> Sample:
     """A figure's crop and its traits; now and then an empty spot, so that the judge can say "nobody"."""
     while True:
-        panel = collage(rng, COLOURED, world.SHIPPED, SQUARE)
+        panel = collage(rng, COLOURED, JUDGED, SQUARE)
         slot = rng.randint(1, max(1, len(panel.figures)))
         rows, columns = (panel.owners == slot).nonzero()
         if not panel.figures:

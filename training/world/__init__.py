@@ -14,23 +14,24 @@ from training.world.labels import PART, PARTS
 from training.world.pages import Page, page
 from training.world.panels import Panel, render
 from training.world.places import Place
-from training.world.repertoires import SHIPPED, WHOLE, Repertoire
+from training.world.repertoires import CORE, WHOLE, Repertoire
 from training.world.shots import Shot, random_place, random_shot
 from training.world.styles import STYLES
 
-PEOPLE = {kind: cast.PEOPLE[kind] for kind in SHIPPED.people}
-ANIMALS = {kind: cast.ANIMALS[kind] for kind in SHIPPED.animals}
-CREATURES = {kind: cast.CREATURES[kind] for kind in SHIPPED.creatures}
-HATS = SHIPPED.hats
-OUTDOORS = {kind: places.OUTDOORS[kind] for kind in SHIPPED.places if kind in places.OUTDOORS}
-INDOORS = {kind: places.INDOORS[kind] for kind in SHIPPED.places if kind in places.INDOORS}
-POSES = {name: poses.POSES[name] for name in SHIPPED.poses}
-HELD = {name: props.HELD[name] for name in SHIPPED.held}
-LARGE = {name: props.LARGE[name] for name in SHIPPED.large}
+PEOPLE = {kind: cast.PEOPLE[kind] for kind in CORE.people}
+ANIMALS = {kind: cast.ANIMALS[kind] for kind in CORE.animals}
+CREATURES = {kind: cast.CREATURES[kind] for kind in CORE.creatures}
+HATS = CORE.hats
+OUTDOORS = {kind: places.OUTDOORS[kind] for kind in CORE.places if kind in places.OUTDOORS}
+INDOORS = {kind: places.INDOORS[kind] for kind in CORE.places if kind in places.INDOORS}
+POSES = {name: poses.POSES[name] for name in CORE.poses}
+HELD = {name: props.HELD[name] for name in CORE.held}
+LARGE = {name: props.LARGE[name] for name in CORE.large}
 
 __all__ = [
     "ANIMALS",
     "COLOURS",
+    "CORE",
     "CREATURES",
     "HAIR",
     "HATS",
@@ -42,7 +43,6 @@ __all__ = [
     "PARTS",
     "PEOPLE",
     "POSES",
-    "SHIPPED",
     "SKIN",
     "STYLES",
     "WHOLE",

@@ -17,7 +17,7 @@ Fixture = Literal["bed", "bench", "bicycle", "boat", "bush", "car", "sofa", "swi
 Hands = tuple[Point | None, Point | None]  # where the far and the near one reach to
 
 SPACING = 48
-DRY_LAND = [kind for kind in OUTDOORS if kind not in ("underwater", "space", "sky")]
+DRY_LAND = [kind for kind in OUTDOORS if kind not in ("underwater", "space", "sky", "sea")]
 
 
 class Spot(NamedTuple):
@@ -207,7 +207,7 @@ ACTS = {
         half_width=62,
         fixture="boat",
         repeats=(1, 2, 2),
-        places=["lake", "lake", "beach", "sky"],
+        places=["sea", "sea", "lake", "beach", "sky"],
     ),
     "car": Act(
         ["{cast} driving {thing}", "{cast} in {thing}"],

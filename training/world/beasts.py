@@ -51,6 +51,7 @@ def draw_beast(pen: Pen, who: Character, at: Placement, pose: str, mood: str) ->
     pen.oval(rig.skin, gait.body, length, girth)
     pen.oval(lighter(rig.skin, 0.55), (x + length / 4, y + girth / 2.4), length / 2.2, girth / 2.2)
     _draw_legs(pen, rig, gait, gait.strides[2:], shade=0.07, shift=-3)
+    _draw_clothes(pen, who, gait)
     if not gait.strides:
         for paw in (-0.6, 0.2, 0.75):
             pen.oval(darker(rig.skin, 0.12), (x + paw * length, -4), 9, 5.5)
@@ -59,6 +60,24 @@ def draw_beast(pen: Pen, who: Character, at: Placement, pose: str, mood: str) ->
             with pen.shifted(*((-22, -26) if pose == "sleeping" else (0, 0))):  # behind the head, off the ground
                 draw_scarf(pen, COLOURS[who.scarf])
         draw_head(pen, rig, "asleep" if pose == "sleeping" else mood)
+
+
+def _draw_clothes(pen: Pen, who: Character, gait: Gait) -> None:
+    (x, y), (length, girth) = gait.body, gait.radii
+    if who.garment and who.top:
+        pen.part("top")
+        pen.oval(COLOURS[who.top], (x + 0.2 * length, y - 1), 0.8 * length, girth)
+    if who.cape:
+        pen.part("cape")
+        collar = gait.neck[0] - 6, y - girth
+        pen.polygon(
+            COLOURS[who.cape],
+            (collar[0], collar[1] - 8),
+            (x - length - 6, y - girth - 4),
+            (x - length / 2, y + 4),
+            collar,
+        )
+    pen.part("skin")
 
 
 def _draw_legs(pen: Pen, rig: Rig, gait: Gait, strides: tuple[float, ...], shade: float, shift: float) -> None:

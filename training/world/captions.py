@@ -65,7 +65,8 @@ def caption(shot: Shot, rng: Random, action: bool = True, place: bool = True, de
 def _subject(shot: Shot, rng: Random, action: bool, detail: float) -> str:
     figures = [_figure(who, rng, min(detail, MOST_DETAIL.get(len(shot.cast), 1))) for who in shot.cast]
     if any(who.kind in PEOPLE for who in shot.cast):  # beside a person, it can go without saying
-        figures = [figure.replace(" pet ", rng.choice((" pet ", " ", " "))) for figure in figures]
+        said = [" pet " if who.garment or who.cape else rng.choice((" pet ", " ")) for who in shot.cast]
+        figures = [figure.replace(" pet ", word) for figure, word in zip(figures, said, strict=True)]
     everyone = (rng.random() < 0.5 and _collective(shot.cast, rng)) or _listed(figures)
     thing = _thing(shot.prop, rng) if shot.prop else ""
     if not action:

@@ -7,7 +7,7 @@ from training.world.acts import Need
 from training.world.cast import ANIMALS, CREATURES, GARMENTS, HOODS, MOUNTS, PEOPLE, PETS, Character
 from training.world.chance import happens, sometimes, weighted
 from training.world.colours import COLOURS, SKIN, VIVID
-from training.world.repertoires import SHIPPED, Repertoire
+from training.world.repertoires import CORE, Repertoire
 from training.world.roles import ROLES
 
 CHILD_STATURE = 0.85
@@ -25,7 +25,7 @@ BOTTOM_COLOURS = ["blue", "brown", "black", "gray", "green", "red"]
 HAIR_WEIGHTS = {"black": 4, "brown": 4, "blonde": 4, "red": 3, "pink": 1, "blue": 1}
 
 
-def random_character(rng: Random, repertoire: Repertoire = SHIPPED) -> Character:
+def random_character(rng: Random, repertoire: Repertoire = CORE) -> Character:
     family = weighted(rng, repertoire.families)
     if family == "creature":
         return _random_creature(rng, repertoire)
@@ -94,9 +94,8 @@ def _as_baby(who: Character, rng: Random) -> Character:
 
 
 def _as_pet(who: Character) -> Character:
-    return replace(
-        who, pet=True, stature=PETS[who.kind], garment=None, striped=False, cape=None, backpack=None, glasses=False
-    )
+    garment = "coat" if who.garment in ("coat", "shirt") else None
+    return replace(who, pet=True, stature=PETS[who.kind], garment=garment, striped=False, backpack=None)
 
 
 def _individualise(who: Character, rng: Random, repertoire: Repertoire) -> Character:
@@ -111,7 +110,7 @@ def _individualise(who: Character, rng: Random, repertoire: Repertoire) -> Chara
         if happens(rng, repertoire.covering):
             who.hat, who.hairstyle = COVERINGS[who.kind], "short"
         who.wheelchair = happens(rng, repertoire.wheelchair)
-    if who.hat and who.hat not in SHIPPED.hats and who.hairstyle in FLATTENED:
+    if who.hat and who.hat not in CORE.hats and who.hairstyle in FLATTENED:
         who.hairstyle = FLATTENED[who.hairstyle]
     if who.hat in HOODS:
         who = replace(who, hair=None, hairstyle=None, beard=False, scarf=None)

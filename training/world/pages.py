@@ -10,7 +10,7 @@ from training.world.chance import happens, weighted
 from training.world.panels import Panel, render
 from training.world.pen import SQUARE, Size
 from training.world.places import Place
-from training.world.repertoires import SHIPPED, Repertoire
+from training.world.repertoires import CORE, Repertoire
 from training.world.shots import Shot, coloured, random_act_shot, random_place, random_shot
 
 GRID_CAST_WEIGHTS = {0: 0.04, 1: 0.7, 2: 0.26}
@@ -81,7 +81,7 @@ def random_act_script(rng: Random, cells: int, repertoire: Repertoire) -> Script
     return Script(rng.sample(shots, cells), shots[0], one_place=True)
 
 
-def page(rng: Random, cells: int = 1, repertoire: Repertoire = SHIPPED, size: Size = SQUARE) -> Page:
+def page(rng: Random, cells: int = 1, repertoire: Repertoire = CORE, size: Size = SQUARE) -> Page:
     """One panel, or several that share a cast, a style and often a place, under one caption."""
     script = random_script(rng, cells, repertoire)
     return Page([render(shot, rng, size) for shot in script.shots], script.caption(rng))

@@ -185,6 +185,9 @@ OUTDOORS = {
     "playground": Landscape(
         words=["at a playground", "in a schoolyard"], ground=Hsv(0.22, 0.42, 0.84), backdrop="fence"
     ),
+    "sea": Landscape(
+        words=["on the water", "on the open water", "out at sea"], ground=Hsv(0.56, 0.62, 0.87), backdrop="water"
+    ),
     "autumn": Landscape(
         words=["in an autumn forest", "among autumn trees"],
         ground=Hsv(0.12, 0.5, 0.76),

@@ -1,6 +1,6 @@
 """Named parts of the world to sample from, each with its own odds.
 
-`SHIPPED` is what the shipped weights learned and the benchmarks draw. It names its entries one by one, so the tables
+`CORE` is what the shipped weights learned and the benchmarks draw. It names its entries one by one, so the tables
 can grow without changing what any of its seeds gives.
 """
 
@@ -49,7 +49,7 @@ def _names(text: str) -> list[str]:
     return text.split(", ")
 
 
-SHIPPED = Repertoire(
+CORE = Repertoire(
     families={"person": 0.46, "animal": 0.38, "creature": 0.16},
     people={"girl": 4, "boy": 4, "woman": 1.6, "man": 1.6, "grandma": 1, "grandpa": 1},
     animals=_names(
@@ -87,10 +87,11 @@ SHIPPED = Repertoire(
     cast_sizes={0: 0.07, 1: 0.55, 2: 0.36, 3: 0.02},
 )
 WHOLE = replace(
-    SHIPPED,
+    CORE,
     families={"person": 0.57, "animal": 0.33, "creature": 0.1},
     people={"girl": 4, "boy": 4, "woman": 2, "man": 2, "grandma": 1, "grandpa": 1, "baby": 0.7},
-    hats=[*SHIPPED.hats, "beanie", "helmet"],
+    animals=[*CORE.animals, "cat", "dog", "dog", "rabbit"],
+    hats=[*CORE.hats, "beanie", "helmet", "chef hat", "pirate hat"],
     # The labyrinth is a better drawing of the maze.
     places=[
         *(kind for kind in (*OUTDOORS, *INDOORS) if kind != "maze"),
@@ -99,7 +100,7 @@ WHOLE = replace(
         "living room",
         "labyrinth",
     ],
-    poses={**SHIPPED.poses, "kneeling": 0.8},
+    poses={**CORE.poses, "kneeling": 0.8},
     held=list(HELD),
     large=list(LARGE),
     cast_sizes={0: 0.09, 1: 0.55, 2: 0.22, 3: 0.09, 4: 0.05},
@@ -111,7 +112,7 @@ WHOLE = replace(
     covering=0.1,
     backpack=0.07,
     wheelchair=0.05,
-    pet=0.4,
+    pet=0.5,
     group=0.6,
     unison=0.7,
     turned=0.3,

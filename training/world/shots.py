@@ -10,7 +10,7 @@ from training.world.chance import happens, weighted
 from training.world.colours import VIVID
 from training.world.places import TIME_WEIGHTS, Place
 from training.world.props import COLOURED_PROPS, Prop
-from training.world.repertoires import SHIPPED, Repertoire
+from training.world.repertoires import CORE, Repertoire
 from training.world.rig import View
 
 MOOD_WEIGHTS = {"happy": 6, "laughing": 1.4, "sad": 1, "surprised": 1.2, "angry": 0.5}
@@ -49,7 +49,7 @@ class Shot:
         return self.poses[0] if len(set(self.poses)) == 1 else None
 
 
-def random_place(rng: Random, repertoire: Repertoire = SHIPPED) -> Place:
+def random_place(rng: Random, repertoire: Repertoire = CORE) -> Place:
     if happens(rng, repertoire.studio):
         kind = "studio"
     else:
@@ -57,7 +57,7 @@ def random_place(rng: Random, repertoire: Repertoire = SHIPPED) -> Place:
     return Place(kind, seed=rng.getrandbits(32), time=weighted(rng, TIME_WEIGHTS))
 
 
-def random_shot(rng: Random, cast: list[Character], place: Place, style: str, repertoire: Repertoire = SHIPPED) -> Shot:
+def random_shot(rng: Random, cast: list[Character], place: Place, style: str, repertoire: Repertoire = CORE) -> Shot:
     poses = _random_poses(rng, cast, repertoire)
     prop = _random_prop(rng, poses, repertoire)
     framing = _random_framing(rng, poses, prop)

@@ -26,9 +26,10 @@ def _act(change: changes.Act, desk: Desk) -> str:
         raise Mistake(f"What should {desk.story.name(who)} do or feel? Give an action or a mood.")
     panels = desk.open(change.panels, who)
     for panel in panels:
+        panel = panel.parted(who) if change.action else panel
         old = next(appearance for appearance in panel.appearances if appearance.subject == who)
         new = old.but(mood=change.mood or old.mood)
-        new = new.but(action=change.action, pose=None, holding=None) if change.action else new
+        new = new.unposed().but(action=change.action, holding=None) if change.action else new
         desk.put(panel if new == old else _redrawn(panel, new))
     doing = " and ".join(filter(None, [change.action, change.mood]))
     return f"{desk.story.name(who)} is {doing}, in {desk.where(panels)}"
@@ -72,9 +73,10 @@ def _remove(change: changes.Remove, desk: Desk) -> str:
     for panel in panels:
         for appearance in panel.appearances:
             if appearance.holding and desk.story.sheets[appearance.holding].subject == who:
-                panel = _redrawn(panel, appearance.but(holding=None, action="standing", pose=None))
+                empty_handed = appearance.unposed().but(holding=None, action="standing")
+                panel = _redrawn(panel.parted(appearance.subject), empty_handed)
             elif appearance.subject == who:
-                panel = panel.with_appearance(appearance.but(pending="erase")).stale()
+                panel = panel.parted(who).with_appearance(appearance.but(pending="erase", shared=None)).stale()
         desk.put(panel if panel.image else panel.blank())
     return f"{desk.story.name(who)} leaves {desk.where(panels)}"
 
@@ -88,5 +90,7 @@ def _move(change: changes.Move, desk: Desk) -> str:
     for panel in panels:
         cast = tuple(sorted(panel.appearances, key=lambda a: (a.subject == who) == (change.side == "right")))
         moved = panel.but(cast=cast, lean=change.side if len(cast) == 1 else None)
+        if panel.image and any(one.subject == who and one.covered for one in panel.players):
+            moved = moved.recast(lambda one: one.but(pending="draw") if one.shared else one)
         desk.put(panel if (moved.cast, moved.lean) == (panel.cast, panel.lean) else moved.stale("layout"))
     return f"{desk.story.name(who)} stands on the {change.side} in {desk.where(panels)}"

@@ -31,13 +31,16 @@ def _owing(panel: Panel, old: Appearance, new: Sheet, traits: tuple[Trait, ...],
 def _switch(panel: Panel, old: Sheet, new: Sheet, traits: tuple[Trait, ...], mask: File | None) -> Panel:
     def switched(appearance: Appearance) -> Appearance:
         if appearance.holding == old.id:
-            return appearance.but(holding=new.id, pose=None, pending="draw" if panel.image else None)
+            return appearance.unposed().but(holding=new.id, pending="draw" if panel.image else None)
         if appearance.sheet != old.id:
             return appearance
         owing = _owing(panel, appearance, new, traits, mask)
         # Another kind of creature may not be able to strike the old pose.
-        return owing.but(pose=None) if new.kind == "character" and not traits else owing
+        return owing.unposed() if new.kind == "character" and not (traits or owing.shared) else owing
 
+    for player in panel.players:
+        if player.holding == old.id or (player.sheet == old.id and new.category != old.category):
+            panel = panel.parted(player.subject)
     return panel.recast(switched).stale()
 
 

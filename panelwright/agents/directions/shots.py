@@ -50,6 +50,8 @@ def _choose(change: changes.Choose, desk: Desk) -> str:
 @carry_out.register
 def _follow(change: changes.Follow, desk: Desk) -> str:
     [panel] = desk.open([change.panel])
+    # The guide gives each figure a pose of its own.
+    panel = panel.parted(panel.players[0].subject) if panel.players else panel
     desk.put(_again(panel).but(guide=Guide(picture=stored(change.picture), kind=change.kind)))
     return f"draw panel {change.panel} again, after your {'sketch' if change.kind == 'sketch' else 'depth map'}"
 
@@ -58,7 +60,9 @@ def _follow(change: changes.Follow, desk: Desk) -> str:
 def _put_back(change: changes.PutBack, desk: Desk) -> str:
     [panel] = desk.open([change.panel])
     panel = panel.recast(lambda appearance: appearance.settled()).but(owed=(), retouchings=()).stale()
-    desk.put(panel.but(image=stored(change.picture), backdrop=None, own=True, accepted=None, takes_wanted=1))
+    desk.put(
+        panel.but(image=stored(change.picture), enlarged=None, backdrop=None, own=True, accepted=None, takes_wanted=1)
+    )
     return f"your picture is panel {change.panel}"
 
 

@@ -88,7 +88,7 @@ class Denoising:
         whole = self._profile.merge.start != "merge" and not any(panel.image or panel.guide for panel in panels)
         drawn, takes = await self._call(catalogue.DRAW_WHOLE if whole else catalogue.MERGE_PANELS, request), []
         for panel, staging, merged in zip(panels, request.panels, drawn.panels, strict=True):
-            branches = [*(figure.alone for figure in staging.figures), staging.scene]
+            branches = [*(figure.alone for figure in staging.everyone), staging.scene]
             prompt = " | ".join(one.text for one in ([staging.whole] if whole else branches))
             self._trace(merged.file, panel.image or staging.view.plate, prompt, staging.view.seed)
             takes.append(Take(number=panel.take, image=merged.file, backdrop=merged.backdrop, boxes=merged.boxes))

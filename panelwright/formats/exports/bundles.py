@@ -45,7 +45,7 @@ def _shot(shot: Shot) -> dict[str, Any]:
 
 def _vistorybench(job: Job, path: Path) -> None:
     story, material = job.story, job.material
-    if blank := [panel for panel in story.panels if not panel.image]:
+    if blank := [panel for panel in story.panels if not panel.delivered]:
         raise Mistake(f"Not yet drawn: {story.where(blank)}. First run: panelwright resume {job.store.folder}")
     number = next(one for one in (job.settings.story_id, story.brief.story_id, 1) if one is not None)
     source, language = f"dataset/ViStory/{number:02}", "ch" if story.brief.language.startswith("zh") else "en"
@@ -63,7 +63,7 @@ def _vistorybench(job: Job, path: Path) -> None:
                     f"{source}/image/{_key(who.name)}/00.jpg", jpeg(material.open(sheet.picture).convert("RGB"))
                 )
         for index, panel in enumerate(story.panels, 1):
-            bundle.writestr(f"{results}/shots/shot_{index:02}.png", job.store.read(panel.image or ""))
+            bundle.writestr(f"{results}/shots/shot_{index:02}.png", job.store.read(panel.delivered or ""))
 
 
 def write(job: Job, path: Path) -> None:

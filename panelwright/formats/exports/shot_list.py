@@ -24,7 +24,7 @@ def _row(shot: Shot) -> dict[str, str]:
         "Picture": panel.picture,
         "Seconds": f"{timing.frames(shot) / timing.RATE:.2f}",
         "Notes": panel.script.notes if panel.script else "",
-        "File": panel.image or "",
+        "File": panel.delivered or "",
     }
 
 

@@ -18,10 +18,10 @@ def _clip(job: Job, shot: Shot) -> Any:
     whole = _span(0, timing.frames(shot))
     facts = {"scene": shot.scene, "heading": shot.heading, "camera": shot.camera, "text": shot.text}
     clip = otio.schema.Clip(f"Shot {shot.number}", source_range=whole, metadata={"panelwright": facts})
-    if shot.panel.image:
-        job.store.read(shot.panel.image)  # a damaged picture is found now, and not in the editing room
+    if shot.panel.delivered:
+        job.store.read(shot.panel.delivered)  # a damaged picture is found now, and not in the editing room
         clip.media_reference = otio.schema.ExternalReference(
-            (job.store.folder.resolve() / shot.panel.image).as_uri(), whole
+            (job.store.folder.resolve() / shot.panel.delivered).as_uri(), whole
         )
     start = 0
     for cue in timing.cues(shot):

@@ -31,7 +31,7 @@ class _Book:
     def _across(self, shot: Shot) -> Rect:
         """Where its picture would lie if it ran off three edges."""
         width = self.width + 2 * self.bleed
-        return Rect(-self.bleed, -self.bleed, width, width / self.material.aspect(shot.panel.image))
+        return Rect(-self.bleed, -self.bleed, width, width / self.material.aspect(shot.panel.delivered))
 
     def _need(self, shot: Shot, style: Style) -> float:
         return self.material.type.set(shot.text, style, 0, 0, self.measure).rect.height
@@ -53,7 +53,7 @@ class _Book:
             picture = self.material.within(shot, self._across(shot))
         else:
             room = self.foot - self.margin - 3 * self.gap - self._need(shot, style)
-            tallest = self.measure / self.material.aspect(shot.panel.image)
+            tallest = self.measure / self.material.aspect(shot.panel.delivered)
             height = min(tallest, max(room, SMALLEST_PICTURE * self.height))
             picture = self.material.within(shot, Rect(self.margin, self.margin, self.measure, height))
         top = picture.rect.bottom + self.gap

@@ -36,7 +36,7 @@ class _Comic:
     def _tier(self, start: int, count: int, scale: float, size: float = TYPE) -> _Tier:
         """Its pictures have one height, and together the page's width."""
         shots, width = self.material.shots[start : start + count], self.width * scale
-        aspects = [self.material.aspect(shot.panel.image) for shot in shots]
+        aspects = [self.material.aspect(shot.panel.delivered) for shot in shots]
         height = min((width - GUTTER * (count - 1)) / sum(aspects), 0.86 * self.height * scale)
         x, items, headroom = (self.page_width - height * sum(aspects) - GUTTER * (count - 1)) / 2, list[Item](), 0.0
         for shot, aspect in zip(shots, aspects, strict=True):

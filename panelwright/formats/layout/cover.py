@@ -20,8 +20,8 @@ def _cloth(material: Material, file: File | None) -> str:
 
 def cover(material: Material, width: float, height: float, bleed: float) -> Page:
     margin, items = 0.08 * min(width, height), list[Item]()
-    best = max(material.shots, key=lambda s: (bool(s.panel.image), len(s.characters), -len(s.panel.findings)))
-    across = (width + 2 * bleed) / material.aspect(best.panel.image)
+    best = max(material.shots, key=lambda s: (bool(s.panel.delivered), len(s.characters), -len(s.panel.findings)))
+    across = (width + 2 * bleed) / material.aspect(best.panel.delivered)
     if across - bleed <= 0.81 * height:
         items.append(material.within(best, Rect(-bleed, -bleed, width + 2 * bleed, across)))
     else:
@@ -35,4 +35,4 @@ def cover(material: Material, width: float, height: float, bleed: float) -> Page
         below = Rect(band.x, words[0].rect.bottom + 0.03 * band.height, band.width, 0.25 * band.height)
         words.append(material.type.fit(material.author, Style("serif", style.size * 0.38, WHITE, "center"), below, 0))
     items += [text.moved(0, band.y + (band.height - words[-1].rect.bottom) / 2) for text in words]
-    return Page(tuple(items), _cloth(material, best.panel.image))
+    return Page(tuple(items), _cloth(material, best.panel.delivered))

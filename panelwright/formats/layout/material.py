@@ -37,5 +37,5 @@ class Material:
 
     def within(self, shot: Shot, rect: Rect) -> Item:
         """The shot's picture, as large as `rect` allows. One that is not yet drawn leaves a blank of its shape."""
-        rect = rect.holding(self.aspect(shot.panel.image))
-        return Picture(rect, shot.panel.image, shot.alt) if shot.panel.image else Shape(rect, "#eeebe3", RULE)
+        rect = rect.holding(self.aspect(shot.panel.delivered))
+        return Picture(rect, shot.panel.delivered, shot.alt) if shot.panel.delivered else Shape(rect, "#eeebe3", RULE)

@@ -16,7 +16,7 @@ def _label(shot: Shot) -> str:
 
 
 def _slide(material: Material, shot: Shot) -> Page:
-    aspect, label = material.aspect(shot.panel.image), Style("bold", 14, FAINT, heading=True)
+    aspect, label = material.aspect(shot.panel.delivered), Style("bold", 14, FAINT, heading=True)
     if aspect > 1.4 and len(shot.text) <= SHORT:
         picture = material.within(shot, Rect(40, 48, WIDTH - 80, 390))
         column = Rect(picture.rect.x, 0, picture.rect.width, 0)

@@ -84,7 +84,7 @@ class Sighting:
     @property
     def settled(self) -> bool:
         """Whether the overlay can be trusted to show a change of shape."""
-        return self.overlay.fit > (0.5 if self.frontal else SAME_VIEW)
+        return not self.target.covered and self.overlay.fit > (0.5 if self.frontal else SAME_VIEW)
 
     @cached_property
     def upright(self) -> Figure:
@@ -150,6 +150,7 @@ class Sighting:
                     fault = self._recoloured(zone, one.instead, one.colour, self._in_panel(one))
                 hidden = "the colour is there, and the pose has moved it" * one.anywhere
                 hidden = "the shot cuts that part off" if lost and self.cropped and not one.high else hidden
+                hidden = "that part is out of sight" if lost and self.target.covered else hidden
                 least = settings.smallest_fault * (1 if lost else 1.5) * (0.5 if self.frontal else 1)
                 yield Suspicion(fault, zone, one.share / least, hidden)
 

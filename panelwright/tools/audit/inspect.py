@@ -92,7 +92,15 @@ def inspect_panel(bench: Bench, request: Inspection) -> Inspected:
     present = [(target, found) for target, found in zip(cast, located, strict=True) if target.sheet and found]
     faults += filter(None, (company.held(bench, picture, target, found) for target, found in present))
     sightings = [
-        Sighting(bench, target, Figure(picture, found.mask), everyone, request.dim, request.cropped, frontal)
+        Sighting(
+            bench,
+            target,
+            Figure(picture, found.mask),
+            everyone,
+            request.dim,
+            request.cropped,
+            frontal and not (target.turned or target.covered),
+        )
         for target, found in present
     ]
     suspected = []

@@ -1,7 +1,8 @@
 """The branches that the merge joins: each figure drawn alone under its own concept, and the scene under its own."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -11,13 +12,14 @@ from torch import Tensor
 
 from panelwright.tools.bench import Bench
 from panelwright.tools.briefs import Figure, Staging
-from panelwright.tools.diffusion import layout
+from panelwright.tools.diffusion import layout, schedule
+from panelwright.tools.diffusion.cutout import Cutout
 from panelwright.tools.diffusion.painter import Painter
-from panelwright.tools.vision import masks, parting, references
+from panelwright.tools.vision import masks, parting, players, references
 from panelwright.tools.vision.depth import depth_maps
 from panelwright.tools.vision.locate import match
 from panelwright.tools.vision.masks import Mask
-from panelwright.values import Box, derive_seed
+from panelwright.values import derive_seed
 
 GOOD_ENOUGH = 0.3
 USUAL_HEIGHT = 0.64
@@ -32,52 +34,73 @@ class Branch:
     """The pose that the user drew for it."""
 
 
-@dataclass
-class Cutout:
-    picture: Image.Image
-    """RGBA, trimmed to the subject and the object that it holds."""
-    extent: layout.Extent
-    score: float
-
-    def layer(self, box: Box, size: tuple[int, int]) -> Image.Image:
-        """In its box on a clear sheet."""
-        left, top, right, bottom = box.pixels(size)
-        layer = Image.new("RGBA", size)
-        layer.paste(
-            self.picture.resize((max(1, right - left), max(1, bottom - top)), Image.Resampling.LANCZOS), (left, top)
-        )
-        return layer
-
-    def facing(self, box: Box) -> "Cutout":
-        """Mirrored, if it reaches away from the middle of the panel. An outstretched arm leaves the body off-centre."""
-        reach = 0.5 - np.asarray(self.picture.getchannel("A")).nonzero()[1].mean() / self.picture.width
-        outwards = reach * np.sign(box.left + box.right - 1) > 0.04
-        return replace(self, picture=ImageOps.mirror(self.picture)) if outwards else self
-
-
 def _twins(bench: Bench, picture: Image.Image, mask: Mask, branch: Branch) -> bool:
     """Two of the figure, drawn so close that the finder sees one. Bulk tells only of a whole figure from the front."""
     target = branch.figure.target
-    if branch.close or branch.figure.still or not (target.sheet and bench.profile.audit.frontal):
+    if (
+        branch.close
+        or branch.figure.still
+        or target.turned
+        or target.covered
+        or not (target.sheet and bench.profile.audit.frontal)
+    ):
         return False
     return len(parting.if_bulky(picture, mask, [references.figure(bench, target.sheet, target.label)])) > 1
+
+
+def _cutout(bench: Bench, picture: Image.Image, mask: Mask, branch: Branch, score: float) -> Cutout:
+    figure, box, lifted = branch.figure, masks.bounds(mask), masks.lifted(picture, mask)
+    tallest, most = max(one.height for one in figure.everyone), 1.4 if figure.mates or figure.target.covered else 1.1
+    height = tallest * (1 if branch.close else min(most, (box.bottom - box.top) / USUAL_HEIGHT))
+    extent = layout.Extent(height * lifted.width / lifted.height, height, figure.floats, box.bottom > 0.985)
+    told = bench.profile.diffusion.facing and branch.depth is None
+    return Cutout(lifted, extent, score, faces=int(bool(told)))
+
+
+def _cut_together(bench: Bench, picture: Image.Image, branch: Branch) -> Cutout:
+    """All that stands on the paper is kept, and scores as the least clear of those who should be in it."""
+    cast = [one.target for one in branch.figure.everyone]
+    mask, found = players.apart(bench, picture, cast, branch.figure.stacked)
+    cutout = _cutout(bench, picture, mask, branch, min(score for _, score in found))
+    return cutout.with_parts(mask, {target.id: part for target, (part, _) in zip(cast, found, strict=True)})
 
 
 def _cut(bench: Bench, picture: Image.Image, branch: Branch) -> Cutout:
     """Make-A-Storyboard, eq. 6: the mask covers the subject and its object."""
     figure = branch.figure
+    if figure.mates:
+        return _cut_together(bench, picture, branch)
     [subject], strangers = match(bench, picture, [figure.target.but(box=None, foreign=False)])
     mask: Mask = masks.sharpened(picture, subject.with_held) if subject else np.ones(picture.size[::-1], bool)
     # Only a posed figure has gaps to see through; in a prop, a hole is a pale part that the finder missed.
     mask = masks.solid(mask) if figure.still else mask
-    box, cutout = masks.bounds(mask), masks.lifted(picture, mask)
-    height = figure.height * (1 if branch.close else min(1.1, (box.bottom - box.top) / USUAL_HEIGHT))
-    extent = layout.Extent(height * cutout.width / cutout.height, height, figure.floats, box.bottom > 0.985)
     flaws = len(strangers) + 2 * bool(subject and _twins(bench, picture, subject.mask, branch))
-    return Cutout(cutout, extent, subject.score / (1 + 2 * flaws) if subject else -1)
+    return _cutout(bench, picture, mask, branch, subject.score / (1 + 2 * flaws) if subject else -1)
 
 
-def _start(branch: Branch) -> Literal["sheet", "depth", "noise"]:
+def _regions(figure: Figure, side: int) -> Tensor:
+    """Each one's weight in each latent cell: a band for each, fading into the next."""
+    count = len(figure.everyone)
+    along = torch.linspace(0, 1, side) - 0.1 * figure.stacked  # a mount's back is below the middle
+    middles = 0.5 + 0.7 * ((torch.arange(count) + 0.5) / count - 0.5)
+    weights = (-((along - middles[:, None]) ** 2) / 0.02).softmax(0)
+    return weights[:, None, :, None] if figure.stacked else weights[:, None, None, :]
+
+
+def _together(painter: Painter, figure: Figure, seed: int, size: tuple[int, int]) -> Image.Image:
+    """One picture, in which each band follows the prompt and the concept of the one who stands there."""
+    model, prompts = painter.backbone, [one.alone for one in figure.everyone]
+    side = size[0] // model.factor
+    latents, regions = schedule.noise((model.channels, side, side), [seed], model.device), _regions(figure, side)
+    for now, then in pairwise(painter.levels):
+        each = painter.estimate(latents.expand(len(prompts), -1, -1, -1), now, prompts)
+        latents = painter.step(latents, (each * regions.to(each)).sum(0, keepdim=True), now, then, [seed])
+    return model.decode(latents)[0]
+
+
+def _start(branch: Branch) -> Literal["sheet", "depth", "noise", "together"]:
+    if branch.figure.mates:
+        return "together"
     if branch.figure.still and branch.figure.target.sheet:
         return "sheet"
     return "noise" if branch.depth is None else "depth"
@@ -92,6 +115,8 @@ def _draw(bench: Bench, painter: Painter, branches: list[Branch], take: int) -> 
         if start == "sheet":
             sheets = [ImageOps.pad(bench.picture(b.figure.target.sheet or ""), size, color="white") for b in own]
             drawn = painter.redraw(sheets, prompts, seeds, bench.profile.merge.prop_strength)
+        elif start == "together":
+            drawn = [_together(painter, b.figure, seed, size) for b, seed in zip(own, seeds, strict=True)]
         elif start == "depth":
             depth = torch.stack([b.depth for b in own if b.depth is not None]).to(painter.backbone.device)
             drawn = painter.redraw([Image.new("RGB", size, "white")] * len(own), prompts, seeds, 1, depth)

@@ -30,7 +30,7 @@ def edit_in_grids(bench: Bench, request: GridEdit) -> Edited:
     free = free if bench.profile.grid.blend else [np.ones_like(mask) for mask in free]
     if request.pinned:
         sheet, figure = subject(bench, request.pinned, request.label)
-        starts.append(Cell.centred(sheet, figure, size, FIGURE).alone(figure))
+        starts.append(Cell.centred(sheet, figure, size, FIGURE).alone(figure, bench.profile.diffusion.paper))
         free.append(np.zeros((size, size), bool))
     places = [frame.behind.prompt for frame in request.frames if frame.behind.prompt and not frame.behind.backdrop]
     with painting(bench, [request.prompt, *places]) as painter:

@@ -15,7 +15,6 @@ FEATHER = 0.012
 """Of a cell's side."""
 FIGURE = 0.62
 """The share of its cell that a figure fills, as it does on a sheet."""
-PAPER = "#fcfaf6"
 
 
 @dataclass(frozen=True)
@@ -51,10 +50,10 @@ class Cell:
     def crop_mask(self, mask: Mask) -> Mask:
         return masks.from_picture(self.crop(masks.as_picture(mask)))
 
-    def alone(self, figure: Mask) -> Image.Image:
+    def alone(self, figure: Mask, paper: str) -> Image.Image:
         """The figure on plain paper, where no neighbour can be mistaken for it."""
-        paper = Image.new("RGB", (self.size, self.size), PAPER)
-        return Image.composite(self.crop(), paper, self.crop(masks.as_picture(figure)))
+        ground = Image.new("RGB", (self.size, self.size), paper)
+        return Image.composite(self.crop(), ground, self.crop(masks.as_picture(figure)))
 
     def lay(self, ground: Image.Image, drawn: Image.Image, figure: Mask) -> Image.Image:
         """Puts a figure that was drawn in this cell on another picture of the panel's size."""

@@ -43,7 +43,8 @@ def _repaint(bench: Bench, painter: Painter, canvas: Canvas) -> Merged:
     result = place = _place(bench, painter, canvas, picture, masks.union((mask for _, mask in found), picture.size))
     cells = [(Cell.centred(picture, mask, size, FIGURE), mask) for figure, mask in found if figure.prompt]
     prompts = [figure.prompt for figure, _ in found if figure.prompt]
-    drawn = _redraw(bench, painter, [cell.alone(mask) for cell, mask in cells], prompts, canvas.seed) if cells else []
+    alone = [cell.alone(mask, bench.profile.diffusion.paper) for cell, mask in cells]
+    drawn = _redraw(bench, painter, alone, prompts, canvas.seed) if cells else []
     for (cell, mask), figure in zip(cells, drawn, strict=True):
         result = cell.lay(result, figure, masks.sharpened(figure, cell.crop_mask(mask)))
     for mask in (mask for figure, mask in found if not figure.prompt):

@@ -4,7 +4,6 @@ import numpy as np
 from PIL import Image
 
 from panelwright.tools.bench import Bench
-from panelwright.tools.diffusion.edit_cell import PAPER
 from panelwright.tools.diffusion.edit_work import BEYOND, Work
 from panelwright.tools.requests import Mending
 from panelwright.tools.vision import masks, references
@@ -17,11 +16,11 @@ SETTLING = 0.25
 """The share of the schedule that blends a graft in."""
 
 
-def _grafted(work: Work, sheet: Figure, head: Pose, region: Mask, lines: bool) -> tuple[Image.Image, Mask]:
+def _grafted(work: Work, sheet: Figure, head: Pose, region: Mask, lines: bool, paper: str) -> tuple[Image.Image, Mask]:
     """Takes over what plainly differs. Unless that is the whole face, the mouth stays, and with it the mood."""
     side, size = work.cell.size, work.start.size
-    alone = Image.composite(sheet.picture, Image.new("RGB", sheet.picture.size, PAPER), masks.as_picture(sheet.mask))
-    laid = carried(alone, sheet.head, head, size, PAPER)
+    alone = Image.composite(sheet.picture, Image.new("RGB", sheet.picture.size, paper), masks.as_picture(sheet.mask))
+    laid = carried(alone, sheet.head, head, size, paper)
     covered = masks.from_picture(carried(masks.as_picture(sheet.mask), sheet.head, head, size, "black"))
     across, down = around(head, size)
     # An arm may be raised beside the head, and must not be taken for hair.
@@ -53,7 +52,8 @@ def confine(bench: Bench, work: Work, mending: Mending, label: str) -> None:
     across, down = around(head, work.start.size)
     body = work.free & (down > 0.75) & (np.hypot(across, down) > 0.95) & ("body" in zones)
     if mending.graft and zones != {"body"}:
-        work.begun, graft = _grafted(work, sheet, head, region & ~body, "face" in zones or "neck" in zones)
+        lines, paper = "face" in zones or "neck" in zones, bench.profile.diffusion.paper
+        work.begun, graft = _grafted(work, sheet, head, region & ~body, lines, paper)
         # Beside a body that is drawn anew, a freed graft would be drawn anew too.
         work.parts, work.free = graft | body, body if body.any() else graft
         work.strength = None if body.any() else SETTLING

@@ -8,7 +8,6 @@ from PIL import Image
 from panelwright.tools.bench import Bench
 from panelwright.tools.briefs import Target
 from panelwright.tools.device import each
-from panelwright.tools.diffusion.edit_cell import PAPER
 from panelwright.tools.diffusion.edit_work import Work
 from panelwright.tools.diffusion.erase import FRINGE, SLIVER, uncover
 from panelwright.tools.diffusion.painter import Painter
@@ -34,15 +33,18 @@ def _differences(before: Image.Image, after: Image.Image, near: Mask | None) -> 
     return masks.solid(masks.grow(whole, side / 128))
 
 
-def _papery(picture: Image.Image) -> Mask:
-    return distances(picture, Image.new("RGB", (1, 1), PAPER)) < PLAIN
+def _papery(picture: Image.Image, paper: str) -> Mask:
+    return distances(picture, Image.new("RGB", (1, 1), paper)) < PLAIN
 
 
-def _to_the_outline(start: Image.Image, edited: Image.Image, figure: Mask, changed: Mask) -> Image.Image:
+def _to_the_outline(start: Image.Image, edited: Image.Image, figure: Mask, changed: Mask, paper: str) -> Image.Image:
     """Draws a recoloured figure's colours out over any paper that shows inside its old outline."""
-    gaps, part = masks.touching(_papery(edited) | ~figure, ~figure), figure & masks.grow(changed, start.width / 32)
-    # White is no gap where it is the new colour, or where the part has white stripes.
-    was, now = ((white & part).sum() / max(1, part.sum()) for white in (_papery(start), gaps))
+    gaps, part = (
+        masks.touching(_papery(edited, paper) | ~figure, ~figure),
+        figure & masks.grow(changed, start.width / 32),
+    )
+    # The paper's colour is no gap where it is the new one, or where the part has stripes of it.
+    was, now = ((white & part).sum() / max(1, part.sum()) for white in (_papery(start, paper), gaps))
     return masks.fill(edited, masks.grow(~figure if now > 0.3 or min(was, now) > 0.1 else gaps, 1.5), sideways=1)
 
 
@@ -94,7 +96,8 @@ def _pasted(
         bare = changed & ~masks.grow(new, 2 * FRINGE * cell.size)
         drawn = Image.composite(edited, _vacated(bench, painter, work, bare, request.seed), masks.matte(new))
     else:
-        drawn = Image.composite(_to_the_outline(work.start, edited, new, changed), cell.crop(), masks.matte(new, 0.2))
+        filled = _to_the_outline(work.start, edited, new, changed, bench.profile.diffusion.paper)
+        drawn = Image.composite(filled, cell.crop(), masks.matte(new, 0.2))
     return cell.keep(bench, drawn, changed).but(box=cell.box(np.where(changed, new, work.figure)))
 
 

@@ -77,7 +77,8 @@ def _work(
     cell = Cell.centred(picture, exact, size, FIGURE)
     figure = cell.crop_mask(exact)
     others = cell.crop_mask(masks.union([held, *(one.with_held for one in found.values())], picture.size))
-    return Work(frame, cell, cell.alone(exact), masks.grow(figure, ROOM * size * grows), others, figure)
+    start = cell.alone(exact, bench.profile.diffusion.paper)
+    return Work(frame, cell, start, masks.grow(figure, ROOM * size * grows), others, figure)
 
 
 def _around(work: Work, blob: Mask, request: GridEdit) -> Mask:

@@ -13,15 +13,15 @@ from PIL import Image
 from torch import Tensor
 
 from panelwright.tools.bench import Bench
-from panelwright.tools.briefs import Figure, Prompt, Staging
+from panelwright.tools.briefs import Prompt
 from panelwright.tools.device import each
 from panelwright.tools.diffusion import schedule
-from panelwright.tools.diffusion.branches import Cutout
+from panelwright.tools.diffusion.cutout import Cutout
 from panelwright.tools.diffusion.painter import Painter, painting
 from panelwright.tools.diffusion.placing import Scene, set_scenes
 from panelwright.tools.diffusion.schedule import Level
 from panelwright.tools.requests import Merged, MergedPanels, MergePanels
-from panelwright.tools.vision.masks import feather, grow
+from panelwright.tools.vision.masks import feather, from_box, grow
 from panelwright.values import Box, derive_seed
 
 SEAM = 2
@@ -57,7 +57,15 @@ def alternate(
     return latents
 
 
-def _turns(bench: Bench, panel: Staging, figures: Sequence[Figure], masks: Tensor, painter: Painter) -> list[Turn]:
+def _turns(bench: Bench, scene: Scene, masks: Tensor, painter: Painter) -> list[Turn]:
+    panel, figures = scene.panel, [one for figure in scene.figures for one in figure.everyone]
+    masks = torch.stack(
+        [
+            mask * torch.from_numpy(from_box(scene.placed[one.target.id], scene.size)) if figure.mates else mask
+            for figure, mask in zip(scene.figures, masks, strict=True)
+            for one in figure.everyone
+        ]
+    )
     regions = F.max_pool2d(masks, painter.backbone.factor).to(painter.backbone.device)
     turns = [Turn(figure.in_scene, region) for figure, region in zip(figures, regions, strict=True)]
     held = [Turn(figure.held, region) for figure, region in zip(figures, regions, strict=True) if figure.held]
@@ -72,9 +80,7 @@ def _turns(bench: Bench, panel: Staging, figures: Sequence[Figure], masks: Tenso
 def _join(bench: Bench, painter: Painter, scenes: Sequence[Scene]) -> list[Image.Image]:
     """Scenes of one size and one merge point. Away from the figures, each keeps its ground's own pixels."""
     merged = [merge(one.ground.resize(one.size, Image.Resampling.LANCZOS), one.cutouts, one.places) for one in scenes]
-    turns = [
-        _turns(bench, one.panel, one.figures, masks, painter) for one, (_, masks) in zip(scenes, merged, strict=True)
-    ]
+    turns = [_turns(bench, one, masks, painter) for one, (_, masks) in zip(scenes, merged, strict=True)]
     share = 1 - scenes[0].panel.merge_at
     # Finer steps, if there would be too few for every concept to have a turn.
     steps = max(bench.profile.diffusion.steps, math.ceil(max(map(len, turns)) / share))
@@ -94,7 +100,7 @@ def _join(bench: Bench, painter: Painter, scenes: Sequence[Scene]) -> list[Image
 def merge_panels(bench: Bench, request: MergePanels) -> MergedPanels:
     """Draws each figure and the scene apart, places the figures, joins them part-way and denoises in turns."""
     panels = request.panels
-    prompts = [p for panel in panels for f in panel.figures for p in (f.alone, f.in_scene, f.held) if p]
+    prompts = [p for panel in panels for f in panel.everyone for p in (f.alone, f.in_scene, f.held) if p]
     prompts += [] if bench.profile.merge.alternate else [panel.whole for panel in panels]
     with painting(bench, [*(panel.scene for panel in panels), *prompts]) as painter:
         scenes, alike = set_scenes(bench, painter, panels, request.size), defaultdict(list)
@@ -105,6 +111,6 @@ def merge_panels(bench: Bench, request: MergePanels) -> MergedPanels:
     files = each(bench.keep_picture, (joined.get(one, one.ground) for one in scenes))
     return MergedPanels(
         panels=tuple(
-            Merged(file=f, boxes=one.boxes, backdrop=one.backdrop) for f, one in zip(files, scenes, strict=True)
+            Merged(file=f, boxes=one.placed, backdrop=one.backdrop) for f, one in zip(files, scenes, strict=True)
         )
     )

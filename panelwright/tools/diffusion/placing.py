@@ -5,13 +5,15 @@ A panel that has a picture keeps as much of it as it can.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 
 from PIL import Image
 
 from panelwright.tools.bench import Bench
 from panelwright.tools.briefs import Figure, Staging
 from panelwright.tools.diffusion import layout
-from panelwright.tools.diffusion.branches import Branch, Cutout, figure_branches, scene_branch
+from panelwright.tools.diffusion.branches import Branch, figure_branches, scene_branch
+from panelwright.tools.diffusion.cutout import Cutout
 from panelwright.tools.diffusion.erase import without
 from panelwright.tools.diffusion.guides import Traced, trace
 from panelwright.tools.diffusion.painter import Painter
@@ -32,6 +34,8 @@ class Scene:
     figures: list[Figure]
     """Those that are to be put on the ground, where the rest already stand."""
     cutouts: list[Cutout]
+    placed: dict[str, Box]
+    """Where everyone stands. In `boxes`, those who touch are one."""
 
     @property
     def places(self) -> list[Box]:
@@ -45,6 +49,7 @@ class _Draft:
     traced: Traced
     earlier: Image.Image | None = None
     found: dict[str, Mask] = field(default_factory=dict)
+    were: dict[str, Box] = field(default_factory=dict)
     kept: set[str] = field(default_factory=set)
     cutouts: dict[str, Cutout] = field(default_factory=dict)
 
@@ -58,16 +63,23 @@ def _draft(bench: Bench, panel: Staging, size: tuple[int, int]) -> _Draft:
     located = present(bench, picture, cast).items()
     found = {subject: masks.sharpened(picture, one.with_held, backdrop) for subject, one in located}
     draft = _Draft(panel, layout.working_size(aspect, bench.profile.diffusion.size), Traced(), picture, found)
+    draft.were = {target.id: target.box for target in cast if target.box}
     for figure in panel.figures:
-        if figure.kept and (mask := found.get(figure.target.id)) is not None:
+        ids = [one.target.id for one in figure.everyone]
+        parts = {one: found.pop(one) for one in ids if one in found}
+        boxes = [draft.were.pop(one) for one in ids if one in draft.were]
+        found |= {ids[0]: masks.union(parts.values(), picture.size)} if parts else {}
+        draft.were |= {ids[0]: reduce(Box.joined, boxes)} if boxes else {}
+        if figure.kept and len(parts) == len(ids):
+            mask = found[ids[0]]
             box, scale = masks.bounds(mask), layout.HEIGHT[panel.view.shot]
             width, height = (box.right - box.left) * aspect / scale, (box.bottom - box.top) / scale
             extent = layout.Extent(width, height, figure.floats, box.bottom > 0.985)
-            draft.cutouts[figure.target.id] = Cutout(masks.lifted(picture, mask), extent, 1)
+            draft.cutouts[figure.target.id] = Cutout(masks.lifted(picture, mask), extent, 1).with_parts(mask, parts)
     draft.kept = set(draft.cutouts)
     if backdrop:
         # Something too misshapen to be recognised may still stand there.
-        draft.found = {t.id: masks.from_box(t.box, picture.size) for t in cast if t.box} | found
+        draft.found = {subject: masks.from_box(box, picture.size) for subject, box in draft.were.items()} | found
     return draft
 
 
@@ -77,9 +89,7 @@ def _near_as_before(draft: _Draft) -> dict[str, Box] | None:
     if panel.earlier.rearrange if panel.earlier else not draft.traced.boxes:
         return None
     boxes = {subject: masks.bounds(draft.found[subject]) for subject in draft.kept}
-    were = (
-        {target.id: target.box for target in panel.earlier.cast if target.box} if panel.earlier else draft.traced.boxes
-    )
+    were = draft.were if panel.earlier else draft.traced.boxes
     for figure in sorted(panel.figures, key=lambda figure: figure.target.id not in were):
         if (subject := figure.target.id) not in boxes:
             extent, was = draft.cutouts[subject].extent, were.get(subject)
@@ -116,9 +126,13 @@ def _set(bench: Bench, painter: Painter, draft: _Draft) -> Scene:
     same_place = panel.earlier and panel.earlier.same_place
     ground, backdrop = _ground(bench, painter, draft, unmoved if same_place else set())
     turned = set(ids) - unmoved if bench.profile.merge.face_inwards and not panel.guide else set()
-    scene = Scene(panel, draft.size, ground, backdrop, boxes, [], [])
+    scene = Scene(panel, draft.size, ground, backdrop, boxes, [], [], {})
     for subject, figure in zip(ids, panel.figures, strict=True):
-        cutout = draft.cutouts[subject].facing(boxes[subject]) if subject in turned else draft.cutouts[subject]
+        cutout = draft.cutouts[subject]
+        # Which way a kept figure faces can be told only from an arm that it holds out.
+        if subject in turned and figure.heading and (cutout.faces or not (figure.target.turned or figure.mates)):
+            cutout = cutout.facing(boxes[subject], figure.heading)
+        scene.placed |= cutout.boxes(boxes[subject]) if figure.mates else {subject: boxes[subject]}
         if not (same_place and subject in draft.kept):
             scene.figures.append(figure)
             scene.cutouts.append(cutout)

@@ -12,7 +12,7 @@ from panelwright.tools.briefs import Prompt, Staging, Token
 from panelwright.tools.diffusion import image_prompt, schedule
 from panelwright.tools.diffusion.backbone import backbone
 from panelwright.tools.diffusion.concept_file import Concept, Header
-from panelwright.tools.diffusion.edit_cell import FIGURE, PAPER, Cell
+from panelwright.tools.diffusion.edit_cell import FIGURE, Cell
 from panelwright.tools.diffusion.grid import latent_masks
 from panelwright.tools.diffusion.painter import Painter, painting
 from panelwright.tools.requests import Merged, MergedPanels, MergePanels
@@ -24,8 +24,8 @@ from panelwright.tools.vision.memo import remembered
 
 def reference_panel(bench: Bench, panel: Staging, size: tuple[int, int]) -> tuple[Image.Image, Mask]:
     """The paper's R: the panel's cast side by side on paper. It is made from the sheets that audits will use."""
-    targets = [figure.target for figure in panel.figures if figure.target.sheet]
-    page, covered = Image.new("RGB", size, PAPER), Image.new("L", size)
+    targets = [figure.target for figure in panel.everyone if figure.target.sheet]
+    page, covered = Image.new("RGB", size, bench.profile.diffusion.paper), Image.new("L", size)
     for index, target in enumerate(targets):
         sheet, figure = references.subject(bench, target.sheet or "", target.label)
         cell = Cell.centred(sheet, figure, round(min(size[1], size[0] / len(targets) / FIGURE)), FIGURE)
@@ -47,7 +47,7 @@ def _sharing_attention(bench: Bench, panel: Staging) -> Prompt:
     page, figures = reference_panel(bench, panel, (side, side))
     if not figures.any():
         return panel.whole
-    words = " and ".join(f"a {figure.target.label}" for figure in panel.figures)
+    words = " and ".join(f"a {figure.target.label}" for figure in panel.everyone)
     shown = torch.cat([model.encode([page]), latent_masks(model, [figures])], 1)
     return _under(bench, panel.whole, Concept(Header(method="reference", words=words), reference=shown))
 
@@ -57,7 +57,7 @@ def _image_prompted(bench: Bench, panel: Staging) -> Prompt:
     page, figures = reference_panel(bench, panel, (side, side))
     if not figures.any():
         return panel.whole
-    key = bench.profile.ip_adapter, side, *((one.target.sheet, one.target.label) for one in panel.figures)
+    key = bench.profile.ip_adapter, side, *((one.target.sheet, one.target.label) for one in panel.everyone)
     tokens = remembered(bench, "image prompts", key, lambda: image_prompt.embed(bench, [page]))
     return _under(bench, panel.whole, Concept(Header(method="ip-adapter"), image_prompt=tokens))
 
@@ -90,6 +90,6 @@ def draw_whole(bench: Bench, request: MergePanels) -> MergedPanels:
     """Draws each panel in one piece, and then finds who stands where."""
     drawn = []
     for panel, picture in zip(request.panels, _draw(bench, request.panels, request.size), strict=True):
-        boxes = boxes_of(bench, picture, [figure.target for figure in panel.figures])
+        boxes = boxes_of(bench, picture, [figure.target for figure in panel.everyone])
         drawn.append(Merged(file=bench.keep_picture(picture), boxes=boxes))
     return MergedPanels(panels=tuple(drawn))

@@ -13,7 +13,6 @@ from panelwright.tools.requests import LearnConcept
 from panelwright.tools.vision.finder import main_subject
 from panelwright.tools.vision.masks import Mask, bounds, feather, shrink, solid, square_around
 
-PAPER = "#fcfaf6"
 NATIVE = {"character": 0.66, "prop": 0.5}
 """The share of the canvas that the model gives a subject alone. Learned any larger, it comes out swollen."""
 SHIFTS = ((0, 0), (0.08, 0.012), (-0.1, -0.008), (0.04, 0.02))
@@ -31,7 +30,7 @@ class View(NamedTuple):
     def filled(self) -> Image.Image:
         """Cropped to the subject, for an encoder that sees few pixels."""
         part = self.picture.crop(self.mask.getbbox())
-        return ImageOps.pad(part, (max(part.size),) * 2, color=PAPER)
+        return ImageOps.pad(part, (max(part.size),) * 2, color=tuple(np.asarray(self.picture)[0, 0].tolist()))
 
 
 def _from_sheet(bench: Bench, sheet: Image.Image, word: str) -> tuple[Image.Image, float]:
@@ -91,9 +90,10 @@ def _from_picture(bench: Bench, picture: Image.Image, word: str, fill: float) ->
     return figure, 1 if close else 0.92
 
 
-def _placed(figure: Image.Image, size: int, across: float, foot: float) -> View:
+def _placed(bench: Bench, figure: Image.Image, across: float, foot: float) -> View:
+    size, paper = bench.profile.diffusion.size, bench.profile.diffusion.paper
     corner = round((0.5 + across) * size - figure.width / 2), round(max(0, foot * size - figure.height))
-    view = View(Image.new("RGB", (size, size), PAPER), Image.new("L", (size, size)), foot == 1)
+    view = View(Image.new("RGB", (size, size), paper), Image.new("L", (size, size)), foot == 1)
     view.picture.paste(figure, corner, figure)
     view.mask.paste(figure.getchannel("A"), corner)
     return view
@@ -103,7 +103,7 @@ def _upright(bench: Bench, request: LearnConcept, figure: Image.Image, foot: flo
     """A figure that lies or flies, turned whichever way the model most readily takes for standing."""
     turned = [figure.rotate(angle, Image.Resampling.BICUBIC, expand=True) for angle in TURNS]
     turned = [one.crop(one.getbbox()) for one in turned]
-    pictures = [_placed(one, bench.profile.diffusion.size, 0, foot).picture for one in turned]
+    pictures = [_placed(bench, one, 0, foot).picture for one in turned]
     text = request.text.replace(request.mark, "")
     losses = misfits(bench, [Example(one, [text]) for one in backbone(bench).encode(pictures)], TURN_NOISE)
     return ImageOps.contain(turned[int(losses.argmin())], (max(figure.size),) * 2, LANCZOS)
@@ -126,4 +126,4 @@ def views_of(bench: Bench, request: LearnConcept, picture: Image.Image) -> list[
         wide = request.kind == "character" and foot < 1 and figure.width > 0.85 * figure.height
         if wide and bench.profile.concepts.stand_upright:
             figure = _upright(bench, request, figure, foot)
-    return [_placed(figure, size, across, foot + down * (foot < 1)) for across, down in SHIFTS]
+    return [_placed(bench, figure, across, foot + down * (foot < 1)) for across, down in SHIFTS]

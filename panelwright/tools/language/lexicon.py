@@ -1,7 +1,7 @@
 """Everyday English for what a text says outright. The language model is asked about the rest."""
 
 from panelwright.tools.language.words import content, listed
-from panelwright.values import Angle, Light, Mood, Part, Shot
+from panelwright.values import Angle, Light, Mood, Part, Shot, Side
 
 COLOURS = listed("""red orange yellow green blue purple pink brown black white gray blonde golden gold silver violet
     teal turquoise navy crimson scarlet ginger auburn beige cream tan lavender maroon magenta cyan indigo lilac
@@ -15,8 +15,8 @@ SKIN_TONES = listed("light tan dark pale fair olive")
 
 HAIRSTYLES = listed("pigtails ponytail bun braids curly wavy spiky tousled messy long short bald afro pulled_back")
 WARDROBE: dict[Part, list[str]] = {
-    "hat": listed("""wizard_hat top_hat hat cap crown bow helmet beanie bonnet tiara hood headscarf beret fedora
-        sombrero turban hijab headband sunhat bowler stetson"""),
+    "hat": listed("""wizard_hat chef_hat pirate_hat police_cap space_helmet knight_helmet top_hat hat cap crown bow
+        helmet beanie bonnet tiara hood headscarf beret fedora sombrero turban hijab headband sunhat bowler stetson"""),
     "cape": listed("cape cloak poncho shawl"),
     "scarf": listed("scarf bandana bandanna neckerchief muffler"),
     "glasses": listed("glasses goggles spectacles sunglasses eyeglasses monocle"),
@@ -39,8 +39,10 @@ PEOPLE = {
     "woman": listed("woman mother mom mum lady aunt queen witch nurse teacher librarian"),
     "man": listed("man father dad uncle king captain knight pirate farmer inventor"),
 }
-ANY_CHILD = listed("child kid student toddler baby friend sibling teenager")
-ANY_ADULT = listed("person human adult parent scientist doctor explorer chef baker astronaut neighbor archaeologist")
+ANY_CHILD = listed("child kid student toddler baby infant newborn friend sibling teenager")
+BABIES = listed("baby infant newborn")
+ANY_ADULT = listed("""person human adult parent scientist doctor explorer chef baker astronaut neighbor archaeologist
+    firefighter police_officer builder superhero gardener vet magician sailor""")
 SMALL_ANIMALS = listed("""hamster mouse rat frog toad bird sparrow robin parrot butterfly bee ant ladybug fish goldfish
     crab snail squirrel hedgehog duck duckling chick owl cat kitten puppy rabbit bunny turtle jellyfish""")
 OTHER_ANIMALS = listed("dog fox wolf pig monkey penguin sheep goat deer octopus snake robot alien monster ghost")
@@ -49,7 +51,9 @@ ANIMALS = SMALL_ANIMALS + OTHER_ANIMALS + LARGE_ANIMALS
 BEINGS = ANIMALS + [word for words in PEOPLE.values() for word in words]
 FLOATERS = listed("butterfly bee fish goldfish whale dolphin jellyfish ghost fairy cloud star kite balloon")
 LARGE_THINGS = listed("boat ship rocket car bicycle bike tent campfire telescope mirror door machine train tree table")
-BODY_PARTS = listed("face whisker eye hand arm head tail wing paw shoulder ear expression foot feet hair smile")
+BODY_PARTS = listed(
+    "face whisker eye hand arm head tail wing paw shoulder ear expression foot feet hair smile back lap"
+)
 
 PLURAL_PRONOUNS = listed("they them their both we friends everyone together")
 SINGULAR_PRONOUNS = listed("he she him her his")
@@ -70,6 +74,11 @@ ANGLES: dict[Angle, list[str]] = {
     "high angle": listed("from_above high_angle overhead_shot aerial_view"),
     "low angle": listed("from_below low_angle"),
 }
+SIDES: dict[Side, list[str]] = {
+    "back": listed("from_behind back_view into_the_distance"),
+    "side": listed("from_the_side side_view in_profile"),
+    "front": listed("from_the_front front_view facing_the_camera"),
+}
 CAMERA_SHOTS: dict[Shot, list[str]] = {
     "close-up": listed("close closeup close-up cu ecu mcu xcu bcu insert detail portrait"),
     "wide": listed("wide long full establishing aerial panoramic panorama ws ews vws ls els xls fs"),
@@ -83,7 +92,7 @@ CAMERA_ANGLES: dict[Angle, list[str]] = {
 }
 LIGHTS: dict[Light, list[str]] = {
     "night": listed("night nighttime midnight moonlight moonlit starry bedtime"),
-    "sunset": listed("sunset dusk dawn sunrise twilight"),
+    "sunset": listed("sunset sun_set dusk dawn sunrise twilight"),
     "rain": listed("rain rainy storm stormy downpour thunderstorm"),
     "day": listed("sunny sunlight sunlit daylight daytime morning noon afternoon blue_sky"),
 }

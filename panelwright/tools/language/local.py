@@ -18,12 +18,15 @@ from panelwright.tools.language.question import MOST_TOKENS, Message, Task
 
 JSON_LAYOUT: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
 MIN_P = 0.1
+SOME_DAY = "{% macro strftime_now(form) %}1 January 2026{% endmacro %}"
+"""Some chat templates tell the model the date, which would make a seed give another story tomorrow."""
 
 
 class LocalChat:
     def __init__(self, name: str) -> None:
         self.device = best_device()
         self.tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        self.tokenizer.chat_template = SOME_DAY + self.tokenizer.get_chat_template()
         self.model = AutoModelForCausalLM.from_pretrained(
             name, dtype=torch.bfloat16, use_safetensors=True, trust_remote_code=False
         )
@@ -55,7 +58,7 @@ class LocalChat:
                 _sample(scores.masked_fill(~allowed[: len(scores)], -torch.inf), task.temperature, generator)
             )
             matcher.consume_token(written[-1])
-        return str(self.tokenizer.decode(written, skip_special_tokens=True))
+        return str(self.tokenizer.decode(written, skip_special_tokens=True, clean_up_tokenization_spaces=False))
 
     def _tokens(self, messages: list[Message], add_generation_prompt: bool) -> list[int]:
         encoded = self.tokenizer.apply_chat_template(

@@ -30,6 +30,8 @@ def height(noun: str) -> float:
         return 0.72
     if first(noun, lexicon.LARGE_ANIMALS):
         return 1.08
+    if noun == "baby":
+        return 0.62
     if person_kind(noun) in ("girl", "boy") or first(noun, lexicon.ANY_CHILD):
         return 0.88
     return 1 if is_person(noun) else 0.82
@@ -61,11 +63,14 @@ def trait_from(words: str) -> Trait:
     return read_trait(words) or Trait(part="other", item=re.sub(r"^(an?|the) ", "", " ".join(words.lower().split())))
 
 
+def opening(description: str) -> str:
+    """The "a fat cat" of "a fat cat with a hat"."""
+    return re.split(r"\b(?:of|that|who|called|named)\b|,(?= an? )", _HAVING.split(description)[0])[0]
+
+
 def head_noun(description: str) -> str:
-    """The "cat" of "a fat cat with a hat"."""
-    opening = re.split(r"\b(?:of|that|who|called|named)\b|,(?= an? )", _HAVING.split(description)[0])[0]
-    beings = hits(opening, lexicon.BEINGS)
-    words = WORD.findall(opening) or [description]
+    beings = hits(opening(description), lexicon.BEINGS)
+    words = WORD.findall(opening(description)) or [description]
     whole = [hit.phrase for hit in beings if hit.start + len(hit.phrase.split()) == len(words)]
     return whole[0] if whole else words[-1].lower()
 
@@ -116,10 +121,11 @@ def in_words(trait: Trait) -> str:
 def describe(look: Look, mark: str) -> str:
     """The look as a prompt, with the concept's mark before the noun."""
     traits = sorted((t for t in look.traits if t.part != "coat"), key=lambda trait: _ORDER.index(trait.part))
-    bald = [trait for trait in traits if trait.item == "bald"]
+    seated = [trait for trait in traits if trait.item == "wheelchair"]
+    traits, bald = [t for t in traits if t not in seated], [trait for trait in traits if trait.item == "bald"]
     has = [in_words(t) for t in traits if t.part in ("hair", "beard", "skin", "other") and t not in bald]
     wears = [in_words(t) for t in traits if t.part not in ("hair", "beard", "skin", "other")]
     coat = look.trait("coat")
     text = " ".join(filter(None, ["a", mark, "bald" if bald else "", coat.colour if coat else "", look.noun]))
     text += (" with " + " and ".join(has) if has else "") + (" wearing " + " and ".join(wears) if wears else "")
-    return re.sub(r"\ba (?=[aeio])", "an ", text)
+    return re.sub(r"\ba (?=[aeio])", "an ", text) + " in a wheelchair" * bool(seated)

@@ -123,8 +123,8 @@ def _costume(words: str, verbs: list[str]) -> Trait | None:
 def _action(bench: Bench, request: ReadPage, member: Member, words: str) -> tuple[str, str | None]:
     """What the character does, and the thing that it uses."""
     # A closed world looks up its poses and props in the character's own words, and a model could only shorten those.
-    if content(words) and vocabulary(bench):
-        return next(filter(content, re.split("[,;] | (?:as|when|where|because) ", words))), None
+    if vocabulary(bench):
+        return next(filter(content, re.split("[,;] | (?:as|when|where|because) ", words)), "standing"), None
     answer = ask(bench, "reader", ACTION, f"Page: {request.page}\nWho: {member.name}", Action, request.seed)
     # A small model lends one character another's deed, or invents one. The character's own words overrule it.
     own = content(words) or content(request.page)

@@ -13,9 +13,9 @@ _SOMEONE = [*_GROUPS, *lexicon.BEINGS, *lexicon.ANY_CHILD, *lexicon.ANY_ADULT]
 _OPENERS = listed("Suddenly Finally Together One_day That_night")
 _FEELINGS = listed("""happy proud grateful excited thrilled delighted sad upset confused worried lonely tired lost stuck
     trapped nervous bored shy surprised amazed scared afraid frightened startled angry grumpy frustrated""")
-_PREPOSITION = re.compile("^(?:in|on|at|by) (?:an? |the )?")
+_PREPOSITION = re.compile("^(?:in|on|at|by|among) (?:an? |the )?")
 _SPEECH = ", '[A-Z][A-Za-z ,']{1,60}[.!?]'"
-_MOST_WORDS = 22
+_MOST_WORDS = 16
 
 
 def _one_of(phrases: Iterable[str]) -> str:
@@ -39,7 +39,7 @@ def kinds(world: Vocabulary, idea: str) -> list[str]:
     """A drawable kind, or a noun of the idea that could be one character: no crowd, prop or place."""
     phrases = " ".join(re.findall(r"(?i)\b(?:an?|the|his|her|their)(?=((?: [\w-]+){1,3}))", idea))
     own = [word for word in _own_words(phrases) if not (_MANY.search(word) or known(word, world.props | world.places))]
-    return list(dict.fromkeys([*_words(world.kinds), *own]))
+    return list(dict.fromkeys([*_words(world.kinds), *world.roles, *own]))
 
 
 def things(world: Vocabulary, idea: str) -> list[str]:
@@ -48,11 +48,21 @@ def things(world: Vocabulary, idea: str) -> list[str]:
     return own or (["none"] if first(idea, lexicon.BEINGS) else list(world.props))
 
 
+def place_names(world: Vocabulary) -> list[str]:
+    return [_PREPOSITION.sub("", name) for name in _words(world.places)]
+
+
+def advice(world: Vocabulary) -> str:
+    """The pattern only forbids. This gives the writer something to reach for."""
+    verbs = dict.fromkeys([*(act.words[0] for act in world.acts.values()), "hold", "run", "jump", "wave", "point"])
+    return f"Good for a picture: {', '.join(verbs)}"
+
+
 def places_in(world: Vocabulary, text: str) -> list[str]:
     """Names that touch are one, as in "snowy woods", and a part of one is none, as the sea is of "under the sea"."""
     found: list[str] = []
     end = -1
-    for start, name in hits(text, [_PREPOSITION.sub("", name) for name in _words(world.places)]):
+    for start, name in hits(text, place_names(world)):
         if start >= end:
             found.append(f"{found.pop()} {name}" if start == end else name)
             end = start + len(name.split())
@@ -62,7 +72,17 @@ def places_in(world: Vocabulary, text: str) -> list[str]:
 def sentence_pattern(world: Vocabulary, idea: str, names: Collection[str]) -> str:
     """One sentence, in which named characters first do or feel something that can be drawn."""
     who, feelings = _one_of(names), [word for words in lexicon.MOODS.values() for word in words]
-    verbs = [*_words(world.poses), *lexicon.HOLDING, *lexicon.SEEING, "find", *feelings, *_own_words(idea)]
+    acts = [word for act in world.acts.values() for word in act.words]
+    verbs = [
+        *_words(world.poses),
+        *acts,
+        *lexicon.HOLDING,
+        *lexicon.SEEING,
+        *_words(world.stand_ins),
+        "find",
+        *feelings,
+        *_own_words(idea),
+    ]
     deed = f"({_one_of(form for verb in verbs for form in past_forms(verb))}|(was|were|felt) {_one_of(_FEELINGS)})"
     word = f"({who}|[A-Za-z-]{{1,20}})('[a-z]{{0,2}})?"
     others = f"|, {who},? and {who}" * (len(names) > 2) + f"| and {who}" * (len(names) > 1)

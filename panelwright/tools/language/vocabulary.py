@@ -5,16 +5,43 @@ import re
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
+
+from pydantic import Field
 
 from panelwright.configs.profile import locate
 from panelwright.tools.bench import Bench
 from panelwright.tools.language.lexicon import ANIMALS, PEOPLE
 from panelwright.tools.language.words import first, hits, lookup
-from panelwright.values import Value
+from panelwright.values import Layout, Side, Value
 
 Table = dict[str, list[str]]
 """Each drawable thing, and the words that mean it."""
+
+
+Need = Literal["anyone", "figure", "grown-up", "mover", "little", "pet", "mount"]
+
+
+class Act(Value):
+    """Something done with a thing or with someone else. The pocket model's vocabulary explains each field."""
+
+    prompt: str
+    words: list[str]
+    needs: list[str] = Field(default_factory=list)
+    things: list[str] = Field(default_factory=list)
+    otherwise: str = ""
+    using: str = ""
+    parts: list[Need] = Field(default=["figure"], min_length=1, max_length=2)
+    most: int = 1
+    mutual: bool = False
+    layout: Layout = "row"
+    poses: list[str] = Field(default=["standing", "standing"])
+    side: list[Side] = Field(default_factory=list)
+
+
+class Role(Value):
+    costume: str
+    words: list[str] = Field(default_factory=list)
 
 
 class Vocabulary(Value):
@@ -38,6 +65,15 @@ class Vocabulary(Value):
     timeless: list[str]
     styles: Table
     likeness: dict[str, float]
+    belongings: Table = Field(default_factory=dict)
+    roles: dict[str, Role] = Field(default_factory=dict)
+    pets: dict[str, float] = Field(default_factory=dict)
+    mounts: list[str] = Field(default_factory=list)
+    afloat: list[str] = Field(default_factory=list)
+    shores: dict[str, str] = Field(default_factory=dict)
+    gaits: dict[str, Table] = Field(default_factory=dict)
+    sides: Table = Field(default_factory=dict)
+    acts: dict[str, Act] = Field(default_factory=dict)
 
     @property
     def props(self) -> Table:
@@ -78,6 +114,10 @@ def kind_for(bench: Bench, noun: str, world: Vocabulary) -> str:
     # A ladybug is no lady, however near the words lie.
     kinds = {kind: words for kind, words in world.kinds.items() if kind not in PEOPLE or not first(noun, ANIMALS)}
     return nearest(bench, noun, kinds, world.likeness["kinds"]) or world.stand_in
+
+
+def role_in(text: str, world: Vocabulary) -> str | None:
+    return known(text, {name: role.words for name, role in world.roles.items()})
 
 
 class Embedder:

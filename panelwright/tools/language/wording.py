@@ -2,32 +2,29 @@
 
 import re
 
-from pydantic import Field
-
 from panelwright.tools.bench import Bench
 from panelwright.tools.language import lexicon, looks
-from panelwright.tools.language.reading import Deed
 from panelwright.tools.language.vocabulary import (
     Vocabulary,
     kind_for,
     known,
     nearest,
+    role_in,
     says,
-    thing_in,
     vocabulary,
     words_for,
 )
 from panelwright.tools.language.words import first, left_over
-from panelwright.values import Look, Trait, Value, Wording
+from panelwright.values import Gait, Look, Trait, Value, Wording
 
-_ONLY_SPOKEN_OF = re.compile(
-    r"""\b( not | no | never | without | missing | lost | \w+n['\u2019]t | too\ \w+\ to | (?:afraid|scared)\ (?:of|to)
-        | (?:want|wish|dream|hop)(?:e?[ds]|ing)?\ (?:to|of|for|about) | knew | thought | wondered
-        | (?:look|search|hunt|call|ask)\w*(?:\ \w+){0,3}?\ for
-    )\b .*? (?= [,.;!] | \ (?:and|but|while|as)\b | $ )
-    | \w+\ (?:is|was|were|had)\ (?:gone|missing|lost|vanished|disappeared|nowhere)""",
-    re.VERBOSE,
-)
+_WHICH = {
+    "man": "male",
+    "woman": "female",
+    "grandpa": "old male",
+    "grandma": "old female",
+    "girl": "girl",
+    "boy": "boy",
+}
 
 
 class WordCharacter(Value):
@@ -35,6 +32,8 @@ class WordCharacter(Value):
     category: str
     description: str
     mark: str
+    pet: bool = False
+    """Whether it goes on all fours, if the image model can draw its kind so."""
 
 
 class WordPlace(Value):
@@ -52,39 +51,18 @@ class WordStyle(Value):
     style: str
 
 
-class WordPage(Value):
-    page: str
-    deeds: tuple[Deed, ...]
-    labels: dict[str, str]
-    accounted: str
-    """Words that the sheets and the plate already answer for."""
-
-
-class Pose(Value):
-    who: str
-    words: str
-    holding: str | None = None
-
-
-class Poses(Value):
-    poses: tuple[Pose, ...]
-    standing_prop: str | None
-    called: dict[str, str] = Field(default_factory=dict)
-    """The page's own word for a prop, where the image model has another."""
-    undrawn: tuple[str, ...]
-
-
 def _drawable(trait: Trait, kind: str, world: Vocabulary) -> Trait | None:
     if trait.part == "coat":
         colour = known(trait.colour, world.colours)
         return trait.but(colour=colour) if colour and kind in world.coats else None
-    person = kind in lexicon.PEOPLE
-    if (
-        kind in world.undressed
-        or trait.part == "other"
-        or (trait.part in ("hair", "skin", "beard", "bottom") and not person)
-    ):
+    person = looks.is_person(kind)
+    if kind in world.undressed or (trait.part in ("hair", "skin", "beard", "bottom") and not person):
         return None
+    if trait.part == "other":
+        item = known(trait.item, world.belongings)
+        if item == "wheelchair" or not item:
+            return trait.but(item=item) if item and person else None
+        return trait.but(item=item, colour=known(str(trait), world.colours) or "red")
     if trait.part == "skin":
         return trait.but(colour=known(trait.colour, world.skins) or "")
     if trait.part == "hair":
@@ -97,27 +75,51 @@ def _drawable(trait: Trait, kind: str, world: Vocabulary) -> Trait | None:
     return trait.but(item=striped + item, colour=(coloured and known(trait.colour, world.colours)) or "")
 
 
+def _in_role(look: Look, request: WordCharacter, world: Vocabulary) -> Look:
+    """Called by its role, which brings the costume's small things, for as long as it wears that costume."""
+    role = role_in(f"{request.category} {looks.opening(request.description)}", world)
+    if not role or look.noun not in _WHICH:
+        return look
+    worn = look
+    for trait in looks.read_look(look.noun, world.roles[role].costume).traits:
+        worn = worn.wearing(trait)
+    which = "" if role in ("king", "queen", "prince", "princess", "witch") else _WHICH[look.noun]
+    return look.but(noun=f"{which} {role}".strip()) if set(worn.traits) == set(look.traits) else look
+
+
+def _gait(look: Look, pet: bool, world: Vocabulary) -> Gait:
+    if pet and look.noun in world.pets:
+        return "pet"
+    gait: Gait = "baby" if look.noun == "baby" else ""
+    gait = "wheelchair" if any(trait.item == "wheelchair" for trait in look.traits) else gait
+    return gait if gait in world.gaits else ""
+
+
 def word_character(bench: Bench, request: WordCharacter) -> Wording:
     """The prompt for a character's look."""
     look, undrawn = request.look, []
     if world := vocabulary(bench):
         kind = kind_for(bench, look.noun, world)
-        if not known(request.category, world.kinds) and not first(request.category, lexicon.ANY_CHILD):
+        named = known(request.category, world.kinds) or role_in(request.category, world)
+        if not named and not first(request.category, lexicon.ANY_CHILD):
             undrawn.append(f"{request.category} (drawn as {kind})")
         drawn = {trait: _drawable(trait, kind, world) for trait in look.traits}
         for trait, near in drawn.items():
-            if near != trait:
+            if str(near) != str(trait):
                 undrawn.append(str(trait) + (f" (drawn as {near})" if near else ""))
         look = Look(noun=kind, traits=tuple(filter(None, drawn.values())))
-    text = looks.describe(look, request.mark)
+    gait = _gait(look, request.pet, world) if world else ""
+    called = look.but(noun=f"pet {look.noun}") if gait == "pet" else _in_role(look, request, world) if world else look
+    text = looks.describe(called, request.mark)
     if not world and (
         rest := left_over(f"{request.category}, {request.description}", f"{text} {' '.join(lexicon.COLOURS)}")
     ):
         text += ", " + ", ".join(rest).lower()
     floats = bool(first(look.noun, lexicon.FLOATERS))
     parts = {trait.part: "hair" if trait.part == "hair" else trait.item for trait in look.traits if trait.item}
+    height = world.pets[look.noun] if world and gait == "pet" else looks.height(look.noun)
     return Wording(
-        label=look.noun, text=text, height=looks.height(look.noun), floats=floats, undrawn=tuple(undrawn), parts=parts
+        label=look.noun, text=text, height=height, floats=floats, gait=gait, undrawn=tuple(undrawn), parts=parts
     )
 
 
@@ -157,60 +159,3 @@ def word_style(bench: Bench, request: WordStyle) -> Wording:
     style = nearest(bench, request.style, world.styles) or ""
     undrawn = () if says(request.style, style, world.styles) else (f"{request.style} (drawn as {style})",)
     return Wording(label="style", text=style, undrawn=undrawn)
-
-
-def _open_poses(request: WordPage) -> Poses:
-    poses, standing = [], None
-    for deed in request.deeds:
-        held = (
-            deed.thing
-            if first(deed.action, lexicon.HOLDING) and not first(deed.thing or "", lexicon.LARGE_THINGS)
-            else None
-        )
-        standing = standing or (None if held else deed.thing)
-        poses.append(Pose(who=deed.who, words=deed.action, holding=held))
-    return Poses(poses=tuple(poses), standing_prop=standing or first(request.page, lexicon.LARGE_THINGS), undrawn=())
-
-
-def _in_sight(words: str) -> str:
-    """Without what is denied, wished for or sought: a missing lantern must not be in the picture."""
-    return _ONLY_SPOKEN_OF.sub(lambda said: said[1] or "", words)
-
-
-def word_page(bench: Bench, request: WordPage) -> Poses:
-    """Each character's action as a prompt, and the props that the page needs."""
-    if not (world := vocabulary(bench)):
-        return _open_poses(request)
-    poses, used, hinted = [], [request.accounted], []
-    portable = None
-    for deed in request.deeds:
-        action, words = _in_sight(deed.action), _in_sight(deed.words)
-        thing = known(deed.thing or "", world.held) or thing_in(f"{action}, {words}", world.held)
-        # The main clause comes first: who cries where she once played is not playing.
-        clause = action if known(action, world.poses) or known(action, world.stand_ins) else words
-        pose, hint = known(clause, world.poses), known(clause, world.stand_ins)
-        # Someone who does nothing else with a thing is shown holding it.
-        holds = first(f"{action}, {words}", lexicon.HOLDING) or not (pose or hint or first(action, lexicon.SEEING))
-        if request.labels[deed.who] in world.undressed:
-            poses.append(Pose(who=deed.who, words=""))
-        elif thing and not portable and holds:
-            portable = thing
-            poses.append(Pose(who=deed.who, words=f"holding a {thing}", holding=thing))
-            used += lexicon.HOLDING
-        elif pose:
-            poses.append(Pose(who=deed.who, words=pose))
-            used.append(words_for(deed.words, pose, world.poses))
-        else:
-            hint = hint or nearest(bench, action, world.poses, world.likeness["poses"])
-            poses.append(Pose(who=deed.who, words=hint or "standing"))
-            hinted += [hint] if hint else []
-    props, page = world.props, _in_sight(request.page)
-    standing = thing_in(page, world.standing) or (None if portable else thing_in(page, world.held))
-    used += [words_for(request.page, thing, props) for thing in (portable, standing) if thing]
-    used += ["looking", "face", "expression"]
-    used += [word for words in (*lexicon.MOODS.values(), *lexicon.LIGHTS.values()) for word in words]
-    undrawn = left_over(request.page, " ".join(used))
-    if undrawn and hinted:
-        undrawn[-1] += f" (drawn as {' and '.join(dict.fromkeys(hinted))})"
-    called = {one: first(request.page, [one, *props[one]]) or one for one in (portable, standing) if one}
-    return Poses(poses=tuple(poses), standing_prop=standing, called=called, undrawn=tuple(undrawn))

@@ -33,7 +33,8 @@ _IRREGULAR = dict(
     brought:bring wept:weep hid:hide mice:mouse children:child wolves:wolf women:woman men:man geese:goose grey:gray
     blond:blonde dressed:wear presented:show trained:teach stole:steal ate:eat drank:drink sang:sing
     threw:throw caught:catch bought:buy built:build broke:break met:meet woke:wake dug:dig blew:blow drove:drive won:win
-    sank:sink fought:fight grew:grow spun:spin shook:shake told:tell wrote:write fed:feed hung:hang""")
+    sank:sink fought:fight grew:grow spun:spin shook:shake told:tell wrote:write fed:feed hung:hang
+    swung:swing""")
 )
 _ALSO_PAST = dict(
     pair.split(":")

@@ -1,7 +1,6 @@
 """Plot'n Polish A, in steps small enough for a small model: first the premise, then pages whose beats are named."""
 
 import json
-import re
 from typing import Annotated, Any
 
 from pydantic import Field, create_model
@@ -15,21 +14,21 @@ from panelwright.tools.language.words import content, hits, stems
 from panelwright.values import Value
 
 PAGES_AT_ONCE = 8
-_KEY = "An old man and his clever parrot search for a lost key"
+_KEY = "An old man and his clever dog search for a lost key"
 PREMISE = Task(
-    "You plan short illustrated stories. Use the characters that the idea names; if it names none, invent two "
-    "people or animals. The problem and the ending are things that can be seen.",
+    "You plan short picture stories. Use the characters that the idea names; if it names none, invent two people or "
+    "animals. The problem and the ending are simple events that a picture can show, and they make the idea's point.",
     (
         (
             f"Idea: {_KEY}",
             {
                 "cast": [
-                    {"category": "man", "name": "Otto", "description": "an old man with a beard and a blue coat"},
-                    {"category": "parrot", "name": "Pepper", "description": "a clever green parrot"},
+                    {"category": "grandpa", "name": "Otto", "description": "an old man with a beard and a blue coat"},
+                    {"category": "dog", "name": "Pepper", "description": "a brown dog with a red scarf"},
                 ],
                 "thing": "key",
                 "problem": "Otto is locked out because his key is lost",
-                "ending": "Pepper spots the key in a tree",
+                "ending": "Pepper sniffs out the key in the park",
                 "title": "The Lost Key",
             },
         ),
@@ -38,11 +37,11 @@ PREMISE = Task(
             {
                 "cast": [
                     {"category": "girl", "name": "Nia", "description": "a girl with curly hair and yellow overalls"},
-                    {"category": "rabbit", "name": "Clover", "description": "a calm white rabbit"},
+                    {"category": "farmer", "name": "Uncle Ravi", "description": "a farmer with glasses"},
                 ],
                 "thing": "flower",
                 "problem": "Nia plants a seed but nothing grows",
-                "ending": "Nia keeps watering and a sunflower blooms",
+                "ending": "Nia keeps watering and a flower blooms",
                 "title": "Nia's Slow Seed",
             },
         ),
@@ -50,20 +49,20 @@ PREMISE = Task(
     temperature=0.7,
 )
 PAGES = Task(
-    "You write illustrated stories. Each page is one short sentence that shows what the named characters do, with no "
-    "dialogue, and the place where it happens.",
+    "You write picture stories for an illustrator. Each page is its place and one sentence of under 14 words, in which "
+    "the named characters, and nobody else, do one thing that a picture can show. Each page follows from the last.",
     (
         (
-            f"Form: picture book\nIdea: {_KEY}\nCast: Otto the man, Pepper the parrot\n"
-            "Problem: Otto is locked out because his key is lost\nEnding: Pepper spots the key in a tree\n"
+            f"Form: picture book\nIdea: {_KEY}\nCast: Otto the grandpa, Pepper the dog\n"
+            "Problem: Otto is locked out because his key is lost\nEnding: Pepper sniffs out the key in the park\n"
             "Write: beginning, problem, first try, setback, solution, ending",
             {
-                "beginning": {"text": "Otto and Pepper walked home from the park with a basket.", "place": "village"},
+                "beginning": {"text": "Otto rode his bicycle home, and Pepper ran beside him.", "place": "village"},
                 "problem": {"text": "Otto gasped at the door because his key was gone.", "place": "village"},
-                "first try": {"text": "Otto ran back to the park and searched the long grass.", "place": "park"},
-                "setback": {"text": "Otto sat down sadly under a tree.", "place": "park"},
-                "solution": {"text": "Suddenly Pepper flew up and spotted the key on a branch.", "place": "park"},
-                "ending": {"text": "That night, Otto held up the key while Pepper cheered.", "place": "village"},
+                "first try": {"text": "Otto followed Pepper back to the park.", "place": "park"},
+                "setback": {"text": "Otto sat sadly on a bench as the sun set.", "place": "park"},
+                "solution": {"text": "Suddenly, Pepper jumped up and found the key.", "place": "park"},
+                "ending": {"text": "That night, Otto patted Pepper in the warm kitchen.", "place": "kitchen"},
             },
         ),
     ),
@@ -167,16 +166,6 @@ def _premise_shape(world: Vocabulary | None, idea: str, wanted: int) -> type[Pre
     return create_model("Premise", __base__=Premise, cast=cast, thing=_steered(enum=steering.things(world, idea)))
 
 
-def not_white(role: Role) -> Role:
-    """A draft model loses a white animal against the paper that it is drawn on, so that colour is left open."""
-    coat = rf"(?i)\bwhite,? (?=(?:\w+ )?(?:{re.escape(role.category)}|fur|feathers)\b)"
-    return (
-        role
-        if role.category in lexicon.PEOPLE
-        else role.model_copy(update={"description": re.sub(coat, "", role.description)})
-    )
-
-
 def write_premise(bench: Bench, request: WritePremise) -> Premise:
     """Invents the title, the cast, the problem and the ending."""
     world = vocabulary(bench)
@@ -197,8 +186,6 @@ def write_premise(bench: Bench, request: WritePremise) -> Premise:
     several = steering.names_several(request.idea)
     shape = _premise_shape(world, request.idea, len(wanted) + several)
     premise = ask(bench, "writer", PREMISE, prompt, shape, request.seed, objection=objection)
-    if world and not hits(request.idea, ["white"]):
-        premise = premise.model_copy(update={"cast": [not_white(role) for role in premise.cast]})
     # A class made for one question cannot be sent back from a worker.
     return Premise.model_validate(premise.model_dump())
 
@@ -211,14 +198,18 @@ def _page_shape(world: Vocabulary | None, outline: Outline) -> type[Page]:
     if not world:
         return Page
     pattern = steering.sentence_pattern(world, outline.idea, outline.cast)
-    return create_model("Page", __base__=Page, text=_steered(pattern=pattern))
+    return create_model(
+        "Page", __base__=Page, text=_steered(pattern=pattern), place=_steered(enum=steering.place_names(world))
+    )
 
 
 def write_pages(bench: Bench, request: WritePages) -> Pages:
     """Writes the next few pages."""
     names = beats(request.total)[len(request.so_far) :][:PAGES_AT_ONCE]
     story = " ".join(page.text for page in request.so_far[-PAGES_AT_ONCE:])
-    prompt = str(request.outline) + (f"\nSo far: {story}" if story else "") + f"\nWrite: {', '.join(names)}"
+    world = vocabulary(bench)
+    lines = [str(request.outline), world and steering.advice(world), story and f"So far: {story}"]
+    prompt = "\n".join([*filter(None, lines), f"Write: {', '.join(names)}"])
 
     def objection(reply: Reply) -> str | None:
         texts = [tuple(stems(page.text)) for page in (*request.so_far, *_pages(reply))]
@@ -227,7 +218,6 @@ def write_pages(bench: Bench, request: WritePages) -> Pages:
         cast = " ".join(request.outline.cast)
         return None if any(content(cast) & set(text) for text in texts) else "Call the characters by their names."
 
-    world = vocabulary(bench)
     shape = form(dict.fromkeys(names, _page_shape(world, request.outline)))
     reply = ask(bench, "writer", PAGES, prompt, shape, request.seed, objection=objection)
     pages = [(page.text, page.place) for page in (*request.so_far, *_pages(reply))]

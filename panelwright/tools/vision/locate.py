@@ -10,7 +10,7 @@ from scipy.optimize import linear_sum_assignment
 
 from panelwright.tools.bench import Bench
 from panelwright.tools.briefs import Target
-from panelwright.tools.vision import parting, references
+from panelwright.tools.vision import parting, players, references
 from panelwright.tools.vision.align import Figure
 from panelwright.tools.vision.finder import SMALLEST, UNNAMED, Found, SegmenterFinder, finder
 from panelwright.tools.vision.likeness import likenesses
@@ -67,7 +67,13 @@ def figures(bench: Bench, picture: Image.Image, cast: Sequence[Target]) -> list[
     if not isinstance(own, SegmenterFinder) or not cast:
         return found
     boxes = [target.box for target in cast if target.box]
-    parts = [part for one in found for part in parting.by_boxes(picture, one.mask, boxes)]
+    sharing = [target for target in cast if target.covered]
+    parts = [
+        part
+        for one in found
+        for part in (len(sharing) > 1 and players.by_names(own, picture, one.mask, sharing))
+        or parting.by_boxes(picture, one.mask, boxes)
+    ]
     found = found if len(parts) == len(found) else own.rate(picture, parts, labels)
     if not cast[0].foreign and (len(cast) == 1 or len(boxes) == len(cast)):
         return found
@@ -134,9 +140,10 @@ def _by_name(bench: Bench, picture: Image.Image, cast: Sequence[Target]) -> tupl
     for row, column in zip(*linear_sum_assignment((fits + 3 * resemblance) * eligible, maximize=True), strict=True):
         if eligible[row, column]:
             mask, thing = found[column].mask, _held(bench, picture, cast[row], found[column])
-            thing = thing if (mask & ~thing).sum() > mask.sum() / 3 else np.zeros_like(mask)
+            if (share := (mask & ~thing).sum() / mask.sum()) < (0.1 if cast[row].covered else 1 / 3):
+                thing, share = np.zeros_like(mask), 1
             whole = mask | thing if alone[row, 0] else mask
-            located[row] = Located(mask & ~thing, whole, spare.pop(column).scores[cast[row].label])
+            located[row] = Located(mask & ~thing, whole, min(1, spare.pop(column).scores[cast[row].label] / share))
     return located, [one for one in spare.values() if max(one.scores.values()) > 0.5]
 
 

@@ -17,9 +17,14 @@ def by_seeds(picture: Image.Image, patch: Mask, seeds: Sequence[Mask]) -> list[M
     steepness = np.abs(np.gradient(np.asarray(picture, np.float32), axis=(0, 1))).sum((0, 3))
     markers = np.select(list(seeds), range(1, len(seeds) + 1)) * patch
     owners = watershed(steepness, markers, mask=patch)
-    # A loose part, which no seed reached, goes to the nearest.
+    return by_nearness(patch, [owners == index + 1 for index in range(len(seeds))])
+
+
+def by_nearness(patch: Mask, cores: Sequence[Mask]) -> list[Mask]:
+    """What no core holds goes to the nearest."""
+    owners = np.select(list(cores), range(1, len(cores) + 1))
     nearest = ndimage.distance_transform_edt(owners == 0, return_distances=False, return_indices=True)
-    parts = [patch & (owners[tuple(nearest)] == index + 1) for index in range(len(seeds))]
+    parts = [patch & (owners[tuple(nearest)] == index + 1) for index in range(len(cores))]
     return [part for part in parts if part.any()]
 
 
