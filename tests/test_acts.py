@@ -41,6 +41,8 @@ def staged(bench, page, place=""):
         ("Tom carried Rex home.", "{0} carrying {1}", ["Tom", "Rex"]),
         ("Mia and Tom sat on a bench.", "{all} sitting on a bench", ["Mia", "Tom"]),
         ("Mia wanted to hug Tom.", None, []),
+        ("Mia sat on a bench with Tom.", "{all} sitting on a bench", ["Mia", "Tom"]),
+        ("Mia and Tom hugged their parents.", None, []),
         ("Mia rode Tom.", None, []),
         ("Mia and Tom followed the path.", None, []),
         ("Mia gave a shout while Tom ran.", None, []),
@@ -56,6 +58,8 @@ def test_an_act_needs_its_verb_and_someone_who_suits_each_part(bench, page, word
     [
         ("Mia watered the seed.", "planting a seedling", "side", None),
         ("Mia swam in the water.", "flying", "front", None),
+        ("Mia frowned at her painting.", "standing", "front", None),
+        ("Mia jumped and said, 'We will find the treasure!'", "jumping", "front", None),
         ("Mia read in the sun.", "reading a book", "front", None),
         ("Mia walked into the distance.", "walking", "back", None),
         ("Rex carried a bone.", "standing", "front", "bone"),

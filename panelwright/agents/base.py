@@ -185,9 +185,17 @@ class Agent(BaseChatAgent):
         """Reports what the store has recorded already."""
         self._decisions.append(Entry(agent=self.role, kind="decision", text=text))
 
-    def trace(self, file: File, parent: File | None, prompt: str, seed: int, stage: Stage = "drawing") -> None:
+    def trace(
+        self,
+        file: File,
+        parent: File | None,
+        prompt: str,
+        seed: int,
+        stage: Stage = "drawing",
+        model: str | None = None,
+    ) -> None:
         """An edit that changed nothing has made no picture."""
         if file != parent:
-            model = self.profile.at(stage).diffusion.model
+            model = model or self.profile.at(stage).diffusion.model
             seed = derive_seed(seed, self._redrawn[file]) if file in self._redrawn else seed
             self.store.trace(Origin(file=file, parent=parent, agent=self.role, prompt=prompt, seed=seed, model=model))

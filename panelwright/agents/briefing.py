@@ -41,6 +41,7 @@ class Briefing:
             label=sheet.words.label,
             sheet=sheet.picture,
             holding_label=appearance.using or (held.words.label if held else None),
+            prop=sheet.kind == "prop",
             turned=appearance.side != "front",
             covered=appearance.covered or appearance.side == "back",
             box=appearance.box,
@@ -82,7 +83,7 @@ class Briefing:
             floats=sheet.words.floats or flying,
             still=not appearance.pose,
             kept=bool(panel.image) and appearance.pending != "draw",
-            heading=_heading(panel, appearance) if sheet.kind == "character" else None,
+            heading=_heading(panel, appearance),
             seed=self._seed(panel, (appearance.subject, retake)),
         )
 

@@ -25,6 +25,7 @@ class MergeRenderer(Agent):
         story = self.story
         for panel in panels:
             large = await self.call(ENLARGE, Enlarge(picture=panel.image or "", earlier=panel.enlarged))
+            self.trace(large.file, panel.image, "", 0, model=self.profile.vision.upscaler)
             story = story.with_panels(panel.but(enlarged=Enlarged(of=panel.image or "", file=large.file)))
         self.decide(story, f"Enlarged {story.where(panels)}.")
 

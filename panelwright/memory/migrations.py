@@ -7,7 +7,7 @@ from typing import Any
 
 from panelwright import limits
 
-FORMAT = 2
+FORMAT = 3
 
 
 def unpacked(packed: bytes) -> bytes:
@@ -41,7 +41,11 @@ def _to_2(database: sqlite3.Connection) -> None:
         database.execute("UPDATE revisions SET story = ? WHERE id = ?", [zlib.compress(story.encode(), 1), revision])
 
 
-STEPS = {1: _to_2}
+def _to_3(database: sqlite3.Connection) -> None:
+    """It only gains fields, whose defaults describe the stories before it."""
+
+
+STEPS = {1: _to_2, 2: _to_3}
 
 
 def migrate(database: sqlite3.Connection) -> None:

@@ -81,7 +81,7 @@ def why(store: Store, panel_id: str) -> Why:
     if not (panel := next((one for one in story.panels if one.id == panel_id), None)):
         raise NotFound("There is no such panel.")
     steps: dict[str, Origin] = {}
-    picture = panel.image
+    picture = panel.delivered
     while picture and picture not in steps and (origin := store.origin(picture)):
         steps[picture], picture = origin, origin.parent
     sheets = [story.sheets[one] for one in sheets_of(panel)]

@@ -33,6 +33,7 @@ class Target(Value):
     action: str = ""
     holding: File | None = None
     holding_label: str | None = None
+    prop: bool = False
     turned: bool = False
     """Its page has it seen from another side than its sheet."""
     covered: bool = False
@@ -84,8 +85,7 @@ class Figure(Value):
     """It strikes no pose, as a prop does, so its branch starts from its sheet and not from noise."""
     kept: bool = False
     """It is taken as it is from the earlier picture."""
-    heading: Literal["inwards", "left", "right"] | None = None
-    """The way that it is to face. With none, it is never mirrored."""
+    heading: Literal["inwards", "left", "right"] = "inwards"
     mates: tuple["Figure", ...] = ()
     """Those whom it touches. They are drawn in its branch, to its right or, if `stacked`, beneath it."""
     stacked: bool = False

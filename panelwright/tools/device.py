@@ -47,6 +47,6 @@ def default_profile() -> tuple[str, str]:
         return "pocket", "no GPU was found"
     gigabytes = memory() / 1e9
     # Where the GPU shares the computer's memory, idle models have nowhere to wait.
-    for_sdxl = 12 if best_device().type == "cuda" else 24
-    name = "sdxl" if gigabytes >= for_sdxl else "sd15" if gigabytes >= 8 else "pocket"
+    for_sd15, for_sdxl = (6, 12) if best_device().type == "cuda" else (8, 24)
+    name = "sdxl" if gigabytes >= for_sdxl else "sd15" if gigabytes >= for_sd15 else "pocket"
     return name, f"the GPU has {gigabytes:.0f} GB"

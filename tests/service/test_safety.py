@@ -85,7 +85,7 @@ def test_a_file_is_only_ever_an_upload(server, story, finished):
     junk = {"op": "put-back", "panel": 2, "picture": server.upload("mine.png", b"not a picture")}
     answer = server.http.post(f"/api/projects/{story}/changes", json={"changes": [junk]})
     assert answer.json()["detail"].startswith("Cannot read the picture mine.png:")
-    assert shown(server.get(story)) == [panel.image for panel in finished.story.panels]
+    assert shown(server.get(story)) == [panel.delivered for panel in finished.story.panels]
 
 
 @pytest.mark.parametrize("field", ["llm", "llm_url", "profile", "loras", "plan"])

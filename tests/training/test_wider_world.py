@@ -161,11 +161,15 @@ def test_the_products_vocabulary_names_all_of_the_world_and_nothing_else(words):
 
 
 def test_the_product_asks_for_each_act_in_words_that_the_model_learned(words):
-    assert set(words.acts) == set(ACTS)
-    for name, act in words.acts.items():
-        vehicle = f"a {{paint}}{act.using}" if act.using in VEHICLES else "{thing}"
-        learned = [one.replace("{thing}", vehicle).replace("{cast}", "{all}") for one in ACTS[name].words]
-        assert act.prompt.replace("{paint} ", "{paint}") in learned
-        assert (act.using or None, len(act.parts)) == (ACTS[name].fixture, len(ACTS[name].spots))
-        assert act.most <= max(ACTS[name].repeats)
-        assert set(act.things) <= {"any", *(ACTS[name].thing.names if ACTS[name].thing else ())}
+    def prompts(act):
+        thing = f"a {{paint}}{act.fixture}" if act.fixture in VEHICLES else "{thing}"
+        return [
+            one.replace("{thing}", thing).replace("{cast}", "{all}").replace("{paint}", "{paint} ") for one in act.words
+        ]
+
+    learned = {prompt: name for name, act in ACTS.items() for prompt in prompts(act)}
+    assert {learned[act.prompt] for act in words.acts.values()} == set(ACTS)
+    for act, drawn in ((act, ACTS[learned[act.prompt]]) for act in words.acts.values()):
+        assert (act.using or None, len(act.parts)) == (drawn.fixture, len(drawn.spots))
+        assert act.most <= max(drawn.repeats)
+        assert set(act.things) <= {"any", *(drawn.thing.names if drawn.thing else ())}

@@ -63,12 +63,12 @@ function staging(panel) {
 }
 
 function explanation({ asked, sources, steps, repairs, decisions, undrawn }, id) {
-  const step = ({ file, agent, prompt, seed }) =>
+  const step = ({ file, agent, prompt, seed, model }) =>
     h(
       "li",
       null,
       picture(file, ""),
-      h("div", null, h("b", null, agentName(agent)), h("span.quiet", null, ` seed ${seed}`), h("p.code", null, prompt)),
+      h("div", null, h("b", null, agentName(agent)), h("span.quiet", null, prompt ? ` seed ${seed}` : ` with ${model}`), h("p.code", null, prompt)),
     );
   const source = ({ name, picture: file }) => file && h("figure", null, picture(file, ""), h("figcaption", null, capital(name)));
   return h(

@@ -84,7 +84,8 @@ class Sighting:
     @property
     def settled(self) -> bool:
         """Whether the overlay can be trusted to show a change of shape."""
-        return not self.target.covered and self.overlay.fit > (0.5 if self.frontal else SAME_VIEW)
+        headed = not (self.target.covered or self.target.prop)
+        return headed and self.overlay.fit > (0.5 if self.frontal else SAME_VIEW)
 
     @cached_property
     def upright(self) -> Figure:

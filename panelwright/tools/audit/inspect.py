@@ -99,7 +99,7 @@ def inspect_panel(bench: Bench, request: Inspection) -> Inspected:
             everyone,
             request.dim,
             request.cropped,
-            frontal and not (target.turned or target.covered),
+            frontal and not (target.prop or target.turned or target.covered),
         )
         for target, found in present
     ]

@@ -52,6 +52,8 @@ def _cutout(bench: Bench, picture: Image.Image, mask: Mask, branch: Branch, scor
     figure, box, lifted = branch.figure, masks.bounds(mask), masks.lifted(picture, mask)
     tallest, most = max(one.height for one in figure.everyone), 1.4 if figure.mates or figure.target.covered else 1.1
     height = tallest * (1 if branch.close else min(most, (box.bottom - box.top) / USUAL_HEIGHT))
+    if figure.target.prop:  # it has a size of its own, however large it was drawn
+        height = figure.height * min(1, lifted.height / lifted.width) ** 0.5
     extent = layout.Extent(height * lifted.width / lifted.height, height, figure.floats, box.bottom > 0.985)
     told = bench.profile.diffusion.facing and branch.depth is None
     return Cutout(lifted, extent, score, faces=int(bool(told)))
@@ -71,7 +73,11 @@ def _cut(bench: Bench, picture: Image.Image, branch: Branch) -> Cutout:
     if figure.mates:
         return _cut_together(bench, picture, branch)
     [subject], strangers = match(bench, picture, [figure.target.but(box=None, foreign=False)])
-    mask: Mask = masks.sharpened(picture, subject.with_held) if subject else np.ones(picture.size[::-1], bool)
+    mask: Mask = (
+        masks.sharpened(picture, subject.with_held, reach=masks.ON_PAPER)
+        if subject
+        else np.ones(picture.size[::-1], bool)
+    )
     # Only a posed figure has gaps to see through; in a prop, a hole is a pale part that the finder missed.
     mask = masks.solid(mask) if figure.still else mask
     flaws = len(strangers) + 2 * bool(subject and _twins(bench, picture, subject.mask, branch))

@@ -130,7 +130,8 @@ def _set(bench: Bench, painter: Painter, draft: _Draft) -> Scene:
     for subject, figure in zip(ids, panel.figures, strict=True):
         cutout = draft.cutouts[subject]
         # Which way a kept figure faces can be told only from an arm that it holds out.
-        if subject in turned and figure.heading and (cutout.faces or not (figure.target.turned or figure.mates)):
+        known = cutout.faces or not (figure.target.turned or figure.mates)
+        if subject in turned and known and not figure.target.prop:
             cutout = cutout.facing(boxes[subject], figure.heading)
         scene.placed |= cutout.boxes(boxes[subject]) if figure.mates else {subject: boxes[subject]}
         if not (same_place and subject in draft.kept):

@@ -50,10 +50,14 @@ LARGE_ANIMALS = listed("dragon bear panda lion tiger elephant horse cow giraffe 
 ANIMALS = SMALL_ANIMALS + OTHER_ANIMALS + LARGE_ANIMALS
 BEINGS = ANIMALS + [word for words in PEOPLE.values() for word in words]
 FLOATERS = listed("butterfly bee fish goldfish whale dolphin jellyfish ghost fairy cloud star kite balloon")
-LARGE_THINGS = listed("boat ship rocket car bicycle bike tent campfire telescope mirror door machine train tree table")
+LARGE_THINGS = listed("""boat ship rocket car bicycle bike tent campfire telescope mirror door machine train tree table
+    bus airplane""")
 BODY_PARTS = listed(
     "face whisker eye hand arm head tail wing paw shoulder ear expression foot feet hair smile back lap"
 )
+
+CROWDS = listed("children people family group team gang club community classmates crowd")
+SOMEONE = [*CROWDS, *BEINGS, *ANY_CHILD, *ANY_ADULT]
 
 PLURAL_PRONOUNS = listed("they them their both we friends everyone together")
 SINGULAR_PRONOUNS = listed("he she him her his")

@@ -10,6 +10,7 @@ from panelwright.tools.bench import Bench
 from panelwright.tools.language import lexicon
 from panelwright.tools.language.reading import Deed
 from panelwright.tools.language.rewording import with_article
+from panelwright.tools.language.sentences import QUOTED
 from panelwright.tools.language.vocabulary import Act, Need, Vocabulary, known, nearest, thing_in, vocabulary, words_for
 from panelwright.tools.language.words import WORD, first, hits, left_over, lookup
 from panelwright.values import Shared, Side, Value, Wording, derive_seed
@@ -17,12 +18,15 @@ from panelwright.values import Shared, Side, Value, Wording, derive_seed
 _ONLY_SPOKEN_OF = re.compile(
     r"""\b( not | no | never | without | missing | lost | \w+n['\u2019]t | too\ \w+\ to | (?:afraid|scared)\ (?:of|to)
         | (?:want|wish|dream|hop)(?:e?[ds]|ing)?\ (?:to|of|for|about) | knew | thought | wondered
+        | forgot(?:ten)?
         | (?:look|search|hunt|call|ask)\w*(?:\ \w+){0,3}?\ for
     )\b .*? (?= [,.;!] | \ (?:and|but|while|as)\b | $ )
+    | the\ stars | (?:ran|runs?)\ out\ of\ (?!the)\w+
     | \w+\ (?:is|was|were|had)\ (?:gone|missing|lost|vanished|disappeared|nowhere)""",
     re.VERBOSE,
 )
 _BEFORE_A_VERB = re.compile(r"|and|then|to|is|are|was|were|they|she|he|\w+ly")
+_BEFORE_A_NOUN = "a", "an", "the", "her", "his", "its", "their"
 _A_VERB = re.compile(r"\w*[aeiou]\w*(?:ed|ing)")
 _PAINTS = "red", "blue", "green", "yellow", "purple"
 
@@ -66,8 +70,8 @@ class _Scene(NamedTuple):
 
 
 def _in_sight(words: str) -> str:
-    """Without what is denied, wished for or sought: a missing lantern must not be in the picture."""
-    return _ONLY_SPOKEN_OF.sub(lambda said: said[1] or "", words)
+    """Without what is said, denied, wished for or sought: a missing lantern must not be in the picture."""
+    return _ONLY_SPOKEN_OF.sub(lambda said: said[1] or "", QUOTED.sub(" ", words))
 
 
 def _side(deed: Deed) -> Side:
@@ -101,12 +105,15 @@ def _players(act: Act, deed: Deed, request: WordPage, world: Vocabulary) -> Iter
     """Those who could play the act with this character, who is its subject."""
     later = request.deeds[request.deeds.index(deed) + 1 :]
     alike = [other for other in later if other.words == deed.words]
-    if len(act.parts) == 1:
-        yield [deed, *(other for other in alike if _suits(request.cast[other.who], act.parts[0], world))][: act.most]
-        return
     others = [other for other in request.deeds if other.words != deed.words]
     idle = [other for other in others if not known(other.words, world.poses | world.stand_ins)]
-    yield from ([deed, other] for other in idle + alike * act.mutual)
+    if len(act.parts) == 1:
+        company = alike + idle * ("sitting" in act.poses)
+        yield [deed, *(one for one in company if _suits(request.cast[one.who], act.parts[0], world))][: act.most]
+        return
+    # "A and B hugged their parents" is no hug of each other.
+    alike *= act.mutual and not first(deed.words, lexicon.SOMEONE)
+    yield from ([deed, other] for other in idle + alike)
     yield from ([other, deed] for other in (idle + alike) * act.mutual)
 
 
@@ -116,7 +123,8 @@ def _as_verbs(words: str, verbs: list[str]) -> list[int]:
     return [
         start
         for start, _ in hits(words, verbs)
-        if _BEFORE_A_VERB.fullmatch(told[start]) or _A_VERB.fullmatch(told[start + 1])
+        if _BEFORE_A_VERB.fullmatch(told[start])
+        or (_A_VERB.fullmatch(told[start + 1]) and told[start] not in _BEFORE_A_NOUN)
     ]
 
 
@@ -226,7 +234,8 @@ def word_page(bench: Bench, request: WordPage) -> Poses:
         used += lexicon.HOLDING if pose.holding else world.poses.get(pose.words, [])
     held, page = [pose.holding for pose in poses.values() if pose.holding], _in_sight(request.page)
     loose = {} if held else _without(world.held, used)
-    standing = thing_in(page, _without(world.standing, used)) or thing_in(page, loose)
+    afloat = any(pose.using in world.afloat for pose in poses.values())
+    standing = None if afloat else thing_in(page, _without(world.standing, used)) or thing_in(page, loose)
     things = list(filter(None, (*held, standing)))
     used += [
         request.accounted,
@@ -242,6 +251,5 @@ def word_page(bench: Bench, request: WordPage) -> Poses:
         undrawn[-1] += f" (drawn as {' and '.join(dict.fromkeys(hinted))})"
     called = {one: first(request.page, [one, *world.props[one]]) or one for one in things}
     ordered = tuple(poses[deed.who] for deed in request.deeds)
-    afloat = any(pose.using in world.afloat for pose in ordered)
     place = world.shores.get(known(request.place, world.places) or "") if afloat else None
     return Poses(poses=ordered, standing_prop=standing, called=called, undrawn=tuple(undrawn), place=place)

@@ -4,12 +4,13 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 
 from panelwright.tools.language import lexicon
-from panelwright.tools.language.vocabulary import Table, Vocabulary, known, thing_in
+from panelwright.tools.language.sentences import QUOTED
+from panelwright.tools.language.vocabulary import Table, Vocabulary, known, says, thing_in
 from panelwright.tools.language.words import WORD, content, first, hits, listed, past_forms
 
-_GROUPS = listed("children people family group team gang club community")
-_MANY = re.compile(f"[^su]s$|^(?:{'|'.join(_GROUPS)})$")
-_SOMEONE = [*_GROUPS, *lexicon.BEINGS, *lexicon.ANY_CHILD, *lexicon.ANY_ADULT]
+_MANY = re.compile(f"[^su]s$|^(?:{'|'.join(lexicon.CROWDS)})$")
+_PLAIN_VERBS = listed("find nod shake make put open drop throw catch pick knock wake try start get lose blow")
+"""They draw as standing, but a writer that is denied them reaches for a worse word that begins alike."""
 _OPENERS = listed("Suddenly Finally Together One_day That_night")
 _FEELINGS = listed("""happy proud grateful excited thrilled delighted sad upset confused worried lonely tired lost stuck
     trapped nervous bored shy surprised amazed scared afraid frightened startled angry grumpy frustrated""")
@@ -32,14 +33,20 @@ def _own_words(idea: str) -> list[str]:
 
 
 def names_several(idea: str) -> bool:
-    return any(_MANY.search(word) for word in _own_words(idea) if first(word, _SOMEONE))
+    return any(_MANY.search(word) for word in _own_words(idea) if first(word, lexicon.SOMEONE))
 
 
 def kinds(world: Vocabulary, idea: str) -> list[str]:
     """A drawable kind, or a noun of the idea that could be one character: no crowd, prop or place."""
     phrases = " ".join(re.findall(r"(?i)\b(?:an?|the|his|her|their)(?=((?: [\w-]+){1,3}))", idea))
     own = [word for word in _own_words(phrases) if not (_MANY.search(word) or known(word, world.props | world.places))]
-    return list(dict.fromkeys([*_words(world.kinds), *world.roles, *own]))
+    # A kind that can strike no pose makes a poor lead, and so is never invented.
+    lively = {
+        kind: words
+        for kind, words in world.kinds.items()
+        if kind not in world.undressed or says(idea, kind, world.kinds)
+    }
+    return list(dict.fromkeys([*_words(lively), *world.roles, *own]))
 
 
 def things(world: Vocabulary, idea: str) -> list[str]:
@@ -49,7 +56,16 @@ def things(world: Vocabulary, idea: str) -> list[str]:
 
 
 def place_names(world: Vocabulary) -> list[str]:
-    return [_PREPOSITION.sub("", name) for name in _words(world.places)]
+    """Nobody can stand on the water, so a page goes there only in a boat."""
+    dry = {key: words for key, words in world.places.items() if not set(words) & set(world.shores.values())}
+    return [_PREPOSITION.sub("", name) for name in _words(dry)]
+
+
+def outsiders(page: str, cast: dict[str, str]) -> list[str]:
+    """People whom a page speaks of, and who are not there to be drawn."""
+    people = [word for word in lexicon.SOMEONE if word not in lexicon.ANIMALS and word != "friend"]
+    own = " ".join([*cast, *cast.values()])
+    return [hit.phrase for hit in hits(QUOTED.sub(" ", page), people) if not first(own, [hit.phrase])]
 
 
 def advice(world: Vocabulary) -> str:
@@ -79,7 +95,7 @@ def sentence_pattern(world: Vocabulary, idea: str, names: Collection[str]) -> st
         *lexicon.HOLDING,
         *lexicon.SEEING,
         *_words(world.stand_ins),
-        "find",
+        *_PLAIN_VERBS,
         *feelings,
         *_own_words(idea),
     ]

@@ -135,7 +135,7 @@ def word_prop(bench: Bench, request: WordProp) -> Wording:
         label, colour = nearest(bench, noun, things) or noun, known(colour, world.colours) or ""
         undrawn, rest = rest + [f"{noun} (drawn as {label})"] * (not known(noun, things)), []
     text = ", ".join([" ".join(filter(None, ["a", request.mark, colour, label])), *rest])
-    height = 0.8 if first(label, lexicon.LARGE_THINGS) else 0.45
+    height = 0.78 if first(label, lexicon.LARGE_THINGS) else 0.38
     return Wording(label=label, text=text, height=height, undrawn=tuple(undrawn) if world else ())
 
 

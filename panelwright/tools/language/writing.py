@@ -1,6 +1,8 @@
 """Plot'n Polish A, in steps small enough for a small model: first the premise, then pages whose beats are named."""
 
 import json
+import random
+import re
 from typing import Annotated, Any
 
 from pydantic import Field, create_model
@@ -183,8 +185,12 @@ def write_premise(bench: Bench, request: WritePremise) -> Premise:
 
     given = [*request.names, *(f"{name} the {kind}" for name, kind in request.known.items())]
     prompt = f"Idea: {request.idea}" + (f"\nUse the names: {', '.join(given)}" if given else "")
+    if world and not (given or re.search(r"[a-z,] [A-Z]", request.idea.rpartition(":")[2])):
+        # Left alone, a small model calls every girl Lily.
+        initials = random.Random(f"{request.idea} {request.seed}").sample("ABCDEFGHIJKMNOPRSTVWZ", 2)
+        prompt += f"\nNames begin with {' and '.join(initials)}"
     several = steering.names_several(request.idea)
-    shape = _premise_shape(world, request.idea, len(wanted) + several)
+    shape = _premise_shape(world, request.idea, max(len(wanted) + several, 3 * several))
     premise = ask(bench, "writer", PREMISE, prompt, shape, request.seed, objection=objection)
     # A class made for one question cannot be sent back from a worker.
     return Premise.model_validate(premise.model_dump())
@@ -208,13 +214,16 @@ def write_pages(bench: Bench, request: WritePages) -> Pages:
     names = beats(request.total)[len(request.so_far) :][:PAGES_AT_ONCE]
     story = " ".join(page.text for page in request.so_far[-PAGES_AT_ONCE:])
     world = vocabulary(bench)
-    lines = [str(request.outline), world and steering.advice(world), story and f"So far: {story}"]
+    lines = [str(request.outline), steering.advice(world) if world else "", story and f"So far: {story}"]
     prompt = "\n".join([*filter(None, lines), f"Write: {', '.join(names)}"])
 
     def objection(reply: Reply) -> str | None:
         texts = [tuple(stems(page.text)) for page in (*request.so_far, *_pages(reply))]
         if any(texts.count(text) > 1 for text in texts[len(request.so_far) :]):
             return "Something new must happen on every page."
+        unseen = [who for page in _pages(reply) for who in steering.outsiders(page.text, request.outline.cast)[:1]]
+        if world and len(unseen) > 2:
+            return f"Only the cast can be drawn. Leave out: {', '.join(dict.fromkeys(unseen))}."
         cast = " ".join(request.outline.cast)
         return None if any(content(cast) & set(text) for text in texts) else "Call the characters by their names."
 

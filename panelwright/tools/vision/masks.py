@@ -12,6 +12,8 @@ from scipy import ndimage
 from panelwright.values import Box
 
 Mask = NDArray[np.bool_]
+ON_PAPER = 1 / 16
+"""A `reach` for a figure that was drawn alone, so that a tail or a candle is not lost."""
 
 
 def box_of(edges: Iterable[float]) -> Box:
@@ -108,10 +110,13 @@ def fill(picture: Image.Image, hole: Mask, sideways: float = 4) -> Image.Image:
     return filled
 
 
-def sharpened(picture: Image.Image, mask: Mask, backdrop: Image.Image | None = None) -> Mask:
-    """A finder's edge is rough. Where the backdrop is known, or plain, the colours say exactly where a figure ends."""
-    exact, window = mask.copy(), _window(mask, picture.width / 20)
-    pixels, near = np.asarray(picture)[window], grow(mask[window], picture.width / 64)
+def sharpened(picture: Image.Image, mask: Mask, backdrop: Image.Image | None = None, reach: float = 1 / 64) -> Mask:
+    """A finder's edge is rough. Where the backdrop is known, or plain, the colours say exactly where a figure ends.
+
+    `reach` is how far past the mask, as a share of the picture's width, a missed part may stick out.
+    """
+    exact, window = mask.copy(), _window(mask, picture.width * (reach + 1 / 29))
+    pixels, near = np.asarray(picture)[window], grow(mask[window], picture.width * reach)
     if not (ring := grow(near, picture.width / 32) & ~near).any():
         return mask
     ground = np.asarray(backdrop)[window] if backdrop else np.median(pixels[ring], axis=0)

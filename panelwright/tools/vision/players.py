@@ -45,7 +45,7 @@ def apart(
     whole = masks.union((one.mask for one in own.find(picture, [target.label for target in cast])), picture.size)
     if not _bodies(own, picture, whole, cast).any():
         return everything, [(everything, -1)] * len(cast)
-    bodies = _bodies(own, picture, whole := masks.sharpened(picture, whole), cast)
+    bodies = _bodies(own, picture, whole := masks.sharpened(picture, whole, reach=masks.ON_PAPER), cast)
     parts = by_names(own, picture, whole, cast) or _grown(picture, whole, bodies, _bands(bodies, len(cast), stacked))
     if len(parts) < len(cast):
         return whole, [(whole, -1)] * len(cast)
