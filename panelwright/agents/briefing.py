@@ -24,8 +24,8 @@ def _heading(panel: Panel, appearance: Appearance) -> Literal["inwards", "left",
         first, *_, last = map(panel.appearances.index, panel.players)
         return "right" if first < last or appearance.shared.layout == "stack" else "left"
     travels = appearance.pose in ("walking", "running") or appearance.using in ("bicycle", "car", "boat")
-    company = [one for one in panel.appearances if one.pose != appearance.pose]
-    return "right" if travels and not company else "inwards"
+    alike = sum(one.pose == appearance.pose for one in panel.appearances)
+    return "right" if travels and (alike > 1 or len(panel.appearances) == 1) else "inwards"
 
 
 class Briefing:

@@ -15,7 +15,7 @@ from panelwright.tools.briefs import Figure, Staging
 from panelwright.tools.diffusion import layout, schedule
 from panelwright.tools.diffusion.cutout import Cutout
 from panelwright.tools.diffusion.painter import Painter
-from panelwright.tools.vision import masks, parting, players, references
+from panelwright.tools.vision import masks, paper, parting, players, references
 from panelwright.tools.vision.depth import depth_maps
 from panelwright.tools.vision.locate import match
 from panelwright.tools.vision.masks import Mask
@@ -49,6 +49,8 @@ def _twins(bench: Bench, picture: Image.Image, mask: Mask, branch: Branch) -> bo
 
 
 def _cutout(bench: Bench, picture: Image.Image, mask: Mask, branch: Branch, score: float) -> Cutout:
+    opened = mask & ~paper.showing(picture, bench.profile.diffusion.paper)
+    mask = opened if opened.sum() > mask.sum() / 3 else mask
     figure, box, lifted = branch.figure, masks.bounds(mask), masks.lifted(picture, mask)
     tallest, most = max(one.height for one in figure.everyone), 1.4 if figure.mates or figure.target.covered else 1.1
     height = tallest * (1 if branch.close else min(most, (box.bottom - box.top) / USUAL_HEIGHT))

@@ -1,7 +1,7 @@
 """Figures on a plain ground, where no model is needed to tell which is which."""
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageColor
 from scipy import ndimage
 
 from panelwright.tools.vision import masks
@@ -31,6 +31,13 @@ def mounted(picture: Image.Image) -> Mask | None:
     if _rim(differs).any() or not differs.any():
         return None
     return np.asarray(ndimage.binary_closing(differs, iterations=2) | differs)
+
+
+def showing(picture: Image.Image, colour: str) -> Mask:
+    """Where a tinted paper shows, as it does through a handle or a wheel. White paper could be a white shirt."""
+    ground = np.array(ImageColor.getrgb(colour))
+    bare = (np.abs(np.asarray(picture) - ground).max(2) < 10) & (np.ptp(ground) > 30)
+    return masks.grow(masks.shrink(bare, 1), 2)
 
 
 def is_bare(picture: Image.Image) -> bool:
