@@ -72,7 +72,8 @@ def _shortcuts() -> dict[str, Arm]:
         "training at half size": {"concepts": {"scale": 0.5}},
         "no concepts": {"concepts": {"enabled": False}},
     }
-    full = {"diffusion": {"steps": 12, "guided_share": 0.5}, "concepts": {"steps": 16, "scene_steps": 10}}
+    training = {"method": "lora", "steps": 16, "scene_steps": 10}
+    full = {"diffusion": {"steps": 12, "guided_share": 0.5}, "concepts": training}
     return {name: Arm("sheets", overlay(full, own), DRAWN, "shortcuts") for name, own in changes.items()}
 
 
@@ -82,6 +83,9 @@ ARMS = {
     **_plot_n_polish(),
     **_audit_and_repair(),
     **_shortcuts(),
+    "with LoRAs": Arm("sheets", {"concepts": {"method": "lora"}}, DRAWN, "adapter"),
+    "with the adapter": Arm("sheets", {}, DRAWN, "adapter"),
+    "with the adapter and no words": Arm("sheets", {"concepts": {"spell_out_looks": False}}, DRAWN, "adapter"),
     "drawn": Arm("sheets", {}, DRAWN, "default"),
     "finished": Arm("drawn", {}, (), "default"),
 }

@@ -65,6 +65,7 @@ def _cases(project: Project, source: Source, truth: Truth) -> Iterator[Case]:
             seen = _off_model(project, panel, one.subject, planted.boxes.get(one.subject), "sketch" in tags)
             disputed = source == "diffusion" and fault != "doubled" and seen != bool(fault)
             marks = ["disputed"] * disputed + ["changed costume"] * (one.sheet != one.subject)
+            marks += ["side view"] * (one.side == "side")
             yield Case(number, one.subject, fault, (*tags, *marks))
 
 

@@ -225,6 +225,10 @@ def _rendered(bench: Bench, script: _Script) -> tuple[Story, list[dict[str, Box]
     return story, truths
 
 
+def _as_staged(appearance: Appearance) -> Appearance:
+    return appearance.but(side="side") if appearance.pose in ("walking", "running") else appearance
+
+
 def _diffused(bench: Bench, script: _Script) -> tuple[Story, list[dict[str, Box]]]:
     """Each panel is merged from the words for what it is to show, which are not those of its sheets."""
     story = script.story.with_sheets(_plate(bench, "elsewhere", script.places["elsewhere"]))
@@ -241,11 +245,13 @@ def _diffused(bench: Bench, script: _Script) -> tuple[Story, list[dict[str, Box]
             for sheet, (*_, pose) in zip(sheets, page.shown, strict=True)
         ]
         doubled = story.but(characters=(*story.characters, story.characters[0].but(id="double")))
-        faulty = panel.but(cast=tuple(cast), plate="elsewhere" if page.planted.fault == "room" else "scene")
+        faulty = panel.but(
+            cast=tuple(map(_as_staged, cast)), plate="elsewhere" if page.planted.fault == "room" else "scene"
+        )
         stagings.append(Briefing(doubled.with_sheets(*sheets), bench.profile).staging(faulty))
     drawn = merge_panels(bench, MergePanels(panels=tuple(stagings), size=briefing.size)).panels
     for panel, one in zip(story.panels, drawn, strict=True):
-        boxed = panel.but(cast=tuple(a.but(box=one.boxes.get(a.subject)) for a in panel.appearances))
+        boxed = panel.but(cast=tuple(_as_staged(a).but(box=one.boxes.get(a.subject)) for a in panel.appearances))
         story = story.with_panels(boxed.but(image=one.file))
     return story.but(sheets={k: v for k, v in story.sheets.items() if k != "elsewhere"}), [one.boxes for one in drawn]
 

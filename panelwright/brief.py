@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from panelwright import limits
 from panelwright.configs.departures import departures
@@ -45,7 +46,7 @@ class Options:
     image_prompts: Mapping[str, Paths] = field(default_factory=dict)
     loras: Mapping[str, str | Path] = field(default_factory=dict)
     triggers: Mapping[str, str] = field(default_factory=dict)
-    method: Method | None = None
+    method: Method | Literal["auto"] | None = None
     start: Start | None = None
     style_picture: str | Path | None = None
     cast: str | Path | None = None

@@ -79,7 +79,7 @@ def parser() -> argparse.ArgumentParser:
     new.add_argument("--seed", type=int, default=0, metavar="N", help="the same seed gives the same story (default: 0)")
     for option, (value, meaning) in NAMED.items():
         new.add_argument(f"--{option}", type=_named, action="append", default=[], metavar=f"NAME={value}", help=meaning)
-    new.add_argument("--method", metavar="NAME", help="how concepts are learned (default: lora); see docs/own-work.md")
+    new.add_argument("--method", metavar="NAME", help="how concepts are learned; see docs/own-work.md")
     new.add_argument("--start", metavar="NAME", help="how panels are first drawn (default: merge); see docs/audit.md")
     new.add_argument("--style-picture", type=Path, metavar="PICTURE", help="a picture whose style to draw in")
     new.add_argument("--cast", type=Path, metavar="DIR", help="an earlier project whose characters return")

@@ -43,6 +43,7 @@ def staged(bench, page, place=""):
         ("Mia wanted to hug Tom.", None, []),
         ("Mia sat on a bench with Tom.", "{all} sitting on a bench", ["Mia", "Tom"]),
         ("Mia and Tom hugged their parents.", None, []),
+        ("Mia jumped for joy, and Tom hugged her.", "{0} hugging {1}", ["Tom", "Mia"]),
         ("Mia rode Tom.", None, []),
         ("Mia and Tom followed the path.", None, []),
         ("Mia gave a shout while Tom ran.", None, []),

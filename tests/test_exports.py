@@ -144,7 +144,7 @@ def test_a_missing_font_is_named_but_fails_no_run(text, font, tmp_path, monkeypa
 
 
 def test_the_users_own_font_is_used(story, tmp_path):
-    data = exported(story, tmp_path / "f.pdf", layout="film", font=fonts.CORE["display"].path).read_bytes()
+    data = exported(story, tmp_path / "f.pdf", layout="film", font=fonts.SHIPPED["display"].path).read_bytes()
     assert b"Fredoka" in data
     assert b"SourceSerif" not in data
 

@@ -42,21 +42,22 @@ def test_a_damaged_picture_is_named(project, tmp_path):
         project.export(tmp_path / "sheet.png")
 
 
-@pytest.mark.parametrize("name", ["format-1", "format-2"])
+@pytest.mark.parametrize("name", ["format-1", "format-2", "format-3"])
 def test_a_project_stored_in_a_released_format_opens_whole_and_can_be_changed(name, tmp_path, models):
     project = Project(shutil.copytree(Path(__file__).parent / "projects" / name, tmp_path / "p"), models)
     [stored] = json.loads((project.folder / "storyboard.json").read_text())["panels"]
-    assert project.story.panels[0].image == stored["image"]
+    assert project.story.panels[0].delivered == stored["image"]
     assert {
         key: project.storyboard()["panels"][0][key] for key in ("text", "characters", "findings")
     }.items() <= stored.items()
     project.edit(changes.Relight(light="sunset"))
     project.undo()
-    assert project.story.panels[0].image == stored["image"]
+    assert project.story.panels[0].delivered == stored["image"]
     project.feedback("redo panel 1")
     assert project.status == "done"
-    assert project.story.panels[0].image not in (None, stored["image"])
-    assert project.story.panels[0].delivered == project.story.panels[0].image  # it keeps the size that it began with
+    redrawn = project.story.panels[0].delivered
+    assert redrawn != stored["image"]
+    assert Image.open(project.folder / redrawn).size == Image.open(project.folder / stored["image"]).size
 
 
 def test_a_newer_format_is_refused(project):

@@ -1,7 +1,7 @@
 """The pocket model's closed world: captioned picture-book panels with exact part labels and depth.
 
 Everything random comes from the `random.Random` passed in, so a seed names a sample. The tables and the default
-repertoire here are those of the shipped weights; training passes `WHOLE`, and its modules hold the whole tables.
+repertoire here are the core ones; training passes `WHOLE`, and its modules hold the whole tables.
 """
 
 from training.world import cast, places, poses, props

@@ -1,6 +1,6 @@
 """Named parts of the world to sample from, each with its own odds.
 
-`CORE` is what the shipped weights learned and the benchmarks draw. It names its entries one by one, so the tables
+`CORE` is what the benchmarks draw. It names its entries one by one, so the tables
 can grow without changing what any of its seeds gives.
 """
 

@@ -142,7 +142,7 @@ class Sighting:
         backdrop = lab(Image.fromarray(around.clip(0, 255).astype(np.uint8)))[0] if ring.any() else None
         for lost, pair in ((False, (seen, sheet)), (True, (sheet, seen))):
             for one in compare.differences(*pair, tolerance, None if lost else backdrop):
-                zone: Zone = "head" if one.high else "body"
+                zone: Zone = "head" if one.high and not self.target.prop else "body"
                 if lost:
                     trait = worn.item or worn.part if (worn := self.worn(zone, one.colour)) else zone
                     problem = f"{name} lacks the {one.colour} that the sheet's {trait} has"
@@ -152,6 +152,7 @@ class Sighting:
                 hidden = "the colour is there, and the pose has moved it" * one.anywhere
                 hidden = "the shot cuts that part off" if lost and self.cropped and not one.high else hidden
                 hidden = "that part is out of sight" if lost and self.target.covered else hidden
+                hidden = "a prop is drawn too small to show all its parts" if lost and self.target.prop else hidden
                 least = settings.smallest_fault * (1 if lost else 1.5) * (0.5 if self.frontal else 1)
                 yield Suspicion(fault, zone, one.share / least, hidden)
 

@@ -9,10 +9,8 @@ from panelwright.tools.bench import Bench
 from panelwright.tools.briefs import Prompt
 from panelwright.tools.diffusion.backbone import backbone
 from panelwright.tools.diffusion.erase import inpaint
-from panelwright.tools.diffusion.layout import working_size
 from panelwright.tools.diffusion.painter import painting
 from panelwright.tools.vision.masks import Mask
-from panelwright.tools.vision.scale import resized
 
 
 class LocalIllustrator:
@@ -31,9 +29,6 @@ class LocalIllustrator:
         self, picture: Image.Image, mask: Mask | None, prompt: str, references: Sequence[Image.Image], seed: int
     ) -> Image.Image:
         """The picture is the first reference. Outside the mask it is also blended in at every step."""
-        size = working_size(picture.width / picture.height, self._bench.profile.diffusion.size)
-        start = picture.resize(size, Image.Resampling.LANCZOS)
-        free = np.ones(size[::-1], bool) if mask is None else resized(mask, size)
-        with painting(self._bench, [Prompt(text=prompt)], [start, *references]) as painter:
-            edited = inpaint(painter, start, free, Prompt(text=prompt), 1, seed)
-        return edited.resize(picture.size, Image.Resampling.LANCZOS)
+        free = np.ones(picture.size[::-1], bool) if mask is None else mask
+        with painting(self._bench, [Prompt(text=prompt)], [picture, *references]) as painter:
+            return inpaint(painter, picture, free, Prompt(text=prompt), 1, seed)

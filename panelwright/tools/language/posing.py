@@ -28,6 +28,7 @@ _ONLY_SPOKEN_OF = re.compile(
 _BEFORE_A_VERB = re.compile(r"|and|then|to|is|are|was|were|they|she|he|\w+ly")
 _BEFORE_A_NOUN = "a", "an", "the", "her", "his", "its", "their"
 _A_VERB = re.compile(r"\w*[aeiou]\w*(?:ed|ing)")
+_DONE_TO_ONE = re.compile(r"\bhim\b|\bher(?:$|,| (?:an?|the|and|\w+ly|up|back)\b)")
 _PAINTS = "red", "blue", "green", "yellow", "purple"
 
 
@@ -107,6 +108,7 @@ def _players(act: Act, deed: Deed, request: WordPage, world: Vocabulary) -> Iter
     alike = [other for other in later if other.words == deed.words]
     others = [other for other in request.deeds if other.words != deed.words]
     idle = [other for other in others if not known(other.words, world.poses | world.stand_ins)]
+    idle = idle or others * bool(_DONE_TO_ONE.search(deed.words))
     if len(act.parts) == 1:
         company = alike + idle * ("sitting" in act.poses)
         yield [deed, *(one for one in company if _suits(request.cast[one.who], act.parts[0], world))][: act.most]

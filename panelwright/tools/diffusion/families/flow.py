@@ -75,7 +75,7 @@ class Flow(Backbone):
         return 1 / level.noise**2
 
     def learning(self) -> AbstractContextManager[object]:
-        # Not cuDNN: its backward is suspected of reusing one plan for the two kinds of block, whose strides differ.
+        # Not cuDNN, under which training FLUX.1 on an H100 met an illegal memory access.
         return sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH])
 
     def _guidance(self, network: Any, like: Tensor) -> Tensor | None:
