@@ -44,6 +44,7 @@ def staged(bench, page, place=""):
         ("Mia sat on a bench with Tom.", "{all} sitting on a bench", ["Mia", "Tom"]),
         ("Mia and Tom hugged their parents.", None, []),
         ("Mia jumped for joy, and Tom hugged her.", "{0} hugging {1}", ["Tom", "Mia"]),
+        ("Mia hugged Tom and fell asleep.", "{0} hugging {1}", ["Mia", "Tom"]),
         ("Mia rode Tom.", None, []),
         ("Mia and Tom followed the path.", None, []),
         ("Mia gave a shout while Tom ran.", None, []),
@@ -70,6 +71,11 @@ def test_an_act_needs_its_verb_and_someone_who_suits_each_part(bench, page, word
 def test_someone_alone_does_only_what_their_body_can(bench, page, words, side, prop):
     worded = staged(bench, page)
     assert (worded.poses[0].words, worded.poses[0].side, worded.standing_prop) == (words, side, prop)
+
+
+@pytest.mark.parametrize("page", ["Mia cried, for Rex was missing.", "Mia ran about, but couldn't find Rex."])
+def test_whoever_is_missing_is_not_in_the_picture(bench, page):
+    assert [pose.who for pose in staged(bench, page).poses] == ["Mia"]
 
 
 def test_a_boat_is_rowed_on_the_water_and_is_not_there_twice(bench):

@@ -42,7 +42,7 @@ class Briefing:
             sheet=sheet.picture,
             holding_label=appearance.using or (held.words.label if held else None),
             prop=sheet.kind == "prop",
-            turned=appearance.side != "front",
+            turned=appearance.side != "front" or sheet.words.gait == "pet",
             covered=appearance.covered or appearance.side == "back",
             box=appearance.box,
             foreign=panel.own,

@@ -50,7 +50,8 @@ class Repairer(Agent):
             # Where edits have failed, the last try starts afresh; in the user's own picture, only in a later round.
             afresh = 0 < tried == settings.tries - 1 and (not panel.own or story.loop.round > 1)
             # A local edit works from the sheet, and so needs a figure that is seen as its sheet is.
-            unlike = {a.subject for a in panel.appearances if not (a.as_on_its_sheet or panel.own)}
+            cast = Briefing(story, self.profile).cast(panel)
+            unlike = {one.id for one in cast if (one.turned or one.covered or one.prop) and not panel.own}
             anew = {
                 f.subject
                 for f in faults

@@ -40,7 +40,9 @@ def _is_pet(story: Story, sheet: Sheet, look: Look) -> bool:
     earlier = story.sheets.get(sheet.subject)
     if earlier and earlier.wording and earlier.look and earlier.look.noun == look.noun:
         return earlier.wording.gait == "pet"
-    among_people = any(looks.is_person(who.category) for who in story.characters if who.id != sheet.subject)
+    # A rabbit or a mouse that leads its story has things to do with its hands.
+    company = story.characters if first(look.noun, ["cat", "kitten", "dog", "puppy"]) else story.characters[:1]
+    among_people = any(looks.is_person(who.category) for who in company if who.id != sheet.subject)
     said = bool(first(f"{sheet.category} {looks.opening(sheet.description)}", ["pet"]))
     return said or (among_people and not (sheet.supplied or look.trait("top") or look.trait("cape")))
 
@@ -88,6 +90,11 @@ class Splitter(Agent):
         if not sheet.supplied:
             others = [story.sheets.get(story.main(who.id)) for who in story.characters if who.id != sheet.subject]
             tops = [other.look.trait("top") for other in others if other and other.look]
+            tops += [
+                looks.read_look(who.category, who.description).trait("top")
+                for who in story.characters
+                if who.id != sheet.subject
+            ]
             coats = [
                 other.look.trait("coat") for other in others if other and other.look and other.look.noun == look.noun
             ]

@@ -42,10 +42,6 @@ class Appearance(Value):
         """Whether something or someone hides a part of it."""
         return bool(self.using or (self.shared and self.shared.touching))
 
-    @property
-    def as_on_its_sheet(self) -> bool:
-        return self.side == "front" and not self.covered
-
     def unposed(self) -> Self:
         return self.but(pose=None, using="", side="front", shared=None)
 

@@ -35,7 +35,7 @@ class Target(Value):
     holding_label: str | None = None
     prop: bool = False
     turned: bool = False
-    """Its page has it seen from another side than its sheet."""
+    """It is seen from another side than on its sheet, or has no shape that a head could be told by."""
     covered: bool = False
     """Some of what its sheet shows is out of sight."""
     box: Box | None = None

@@ -67,7 +67,9 @@ def _turns(bench: Bench, scene: Scene, masks: Tensor, painter: Painter) -> list[
         ]
     )
     regions = F.max_pool2d(masks, painter.backbone.factor).to(painter.backbone.device)
-    turns = [Turn(figure.in_scene, region) for figure, region in zip(figures, regions, strict=True)]
+    # A small prop is soon worn away, so it gives way no more here than in its own branch.
+    weights = [bench.profile.merge.prop_strength if figure.target.prop else 1 for figure in figures]
+    turns = [Turn(f.in_scene, weight * region) for f, weight, region in zip(figures, weights, regions, strict=True)]
     held = [Turn(figure.held, region) for figure, region in zip(figures, regions, strict=True) if figure.held]
     covered = regions.sum(0).clamp(max=1)
     # The scene's turn mends the seam around the figures. Farther off, it could only wear the place away.

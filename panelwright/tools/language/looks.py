@@ -97,7 +97,8 @@ def read_look(category: str, description: str) -> Look:
     opening, *details = _phrases(category, description)
     noun = category.lower()
     if is_person(noun):
-        noun = person_kind(opening) or person_kind(noun) or noun
+        kinds = list(filter(None, [person_kind(opening), person_kind(noun)]))
+        noun = next((kind for kind in kinds if kind.startswith("grand")), kinds[0]) if kinds else noun
     look = Look(noun=noun)
     if not is_person(noun) and not read_trait(opening) and (colour := first(opening, lexicon.COLOURS)):
         look = look.wearing(Trait(part="coat", colour=colour))

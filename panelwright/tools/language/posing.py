@@ -11,20 +11,11 @@ from panelwright.tools.language import lexicon
 from panelwright.tools.language.reading import Deed
 from panelwright.tools.language.rewording import with_article
 from panelwright.tools.language.sentences import QUOTED
+from panelwright.tools.language.sight import in_sight
 from panelwright.tools.language.vocabulary import Act, Need, Vocabulary, known, nearest, thing_in, vocabulary, words_for
 from panelwright.tools.language.words import WORD, first, hits, left_over, lookup
 from panelwright.values import Shared, Side, Value, Wording, derive_seed
 
-_ONLY_SPOKEN_OF = re.compile(
-    r"""\b( not | no | never | without | missing | lost | \w+n['\u2019]t | too\ \w+\ to | (?:afraid|scared)\ (?:of|to)
-        | (?:want|wish|dream|hop)(?:e?[ds]|ing)?\ (?:to|of|for|about) | knew | thought | wondered
-        | forgot(?:ten)?
-        | (?:look|search|hunt|call|ask)\w*(?:\ \w+){0,3}?\ for
-    )\b .*? (?= [,.;!] | \ (?:and|but|while|as)\b | $ )
-    | the\ stars | (?:ran|runs?)\ out\ of\ (?!the)\w+
-    | \w+\ (?:is|was|were|had)\ (?:gone|missing|lost|vanished|disappeared|nowhere)""",
-    re.VERBOSE,
-)
 _BEFORE_A_VERB = re.compile(r"|and|then|to|is|are|was|were|they|she|he|\w+ly")
 _BEFORE_A_NOUN = "a", "an", "the", "her", "his", "its", "their"
 _A_VERB = re.compile(r"\w*[aeiou]\w*(?:ed|ing)")
@@ -71,8 +62,8 @@ class _Scene(NamedTuple):
 
 
 def _in_sight(words: str) -> str:
-    """Without what is said, denied, wished for or sought: a missing lantern must not be in the picture."""
-    return _ONLY_SPOKEN_OF.sub(lambda said: said[1] or "", QUOTED.sub(" ", words))
+    """What is only said is not in the picture either."""
+    return in_sight(QUOTED.sub(" ", words))
 
 
 def _side(deed: Deed) -> Side:
@@ -107,7 +98,10 @@ def _players(act: Act, deed: Deed, request: WordPage, world: Vocabulary) -> Iter
     later = request.deeds[request.deeds.index(deed) + 1 :]
     alike = [other for other in later if other.words == deed.words]
     others = [other for other in request.deeds if other.words != deed.words]
-    idle = [other for other in others if not known(other.words, world.poses | world.stand_ins)]
+    # Someone who is named within this clause has no deed of their own in what follows the name.
+    idle = [
+        one for one in others if deed.words.endswith(one.words) or not known(one.words, world.poses | world.stand_ins)
+    ]
     idle = idle or others * bool(_DONE_TO_ONE.search(deed.words))
     if len(act.parts) == 1:
         company = alike + idle * ("sitting" in act.poses)

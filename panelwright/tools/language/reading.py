@@ -9,6 +9,7 @@ from panelwright.tools.language.ask import Reply, Text, ask, form, line
 from panelwright.tools.language.looks import read_trait
 from panelwright.tools.language.mentions import Member, clause, on_stage
 from panelwright.tools.language.question import Task
+from panelwright.tools.language.sight import in_sight
 from panelwright.tools.language.vocabulary import known, vocabulary
 from panelwright.tools.language.words import WORD, content, first, lookup, stem
 from panelwright.values import Mood, Trait, Value
@@ -101,7 +102,8 @@ class Placing(Value):
 def _present(bench: Bench, request: ReadPage) -> list[str]:
     if request.present is not None:
         return list(request.present)
-    named, cast = on_stage(request.page, request.cast), request.cast
+    cast = request.cast
+    named = on_stage(in_sight(request.page), cast) or on_stage(request.page, cast)
     said = {word.lower() for word in WORD.findall(request.page)}
     if said & set(lexicon.PLURAL_PRONOUNS) and len(named) < 2:
         group = request.previous_cast if len(request.previous_cast) > 1 else [member.id for member in cast]

@@ -71,7 +71,11 @@ def outsiders(page: str, cast: dict[str, str]) -> list[str]:
 def advice(world: Vocabulary) -> str:
     """The pattern only forbids. This gives the writer something to reach for."""
     verbs = dict.fromkeys([*(act.words[0] for act in world.acts.values()), "hold", "run", "jump", "wave", "point"])
-    return f"Good for a picture: {', '.join(verbs)}"
+    things = [
+        *world.props,
+        *dict.fromkeys(act.using for act in world.acts.values() if act.using not in ("", *world.props)),
+    ]
+    return f"Good for a picture: {', '.join(verbs)}\nThe only things that can be drawn: {', '.join(things)}"
 
 
 def places_in(world: Vocabulary, text: str) -> list[str]:

@@ -24,6 +24,7 @@ PREMISE = Task(
         (
             f"Idea: {_KEY}",
             {
+                "plot": "An old man drops his key in the park, and his dog sniffs it out",
                 "cast": [
                     {"category": "grandpa", "name": "Otto", "description": "an old man with a beard and a blue coat"},
                     {"category": "dog", "name": "Pepper", "description": "a brown dog with a red scarf"},
@@ -37,6 +38,7 @@ PREMISE = Task(
         (
             "Idea: Patience: learning that good things take time",
             {
+                "plot": "A girl learns patience by waiting for her seed to grow",
                 "cast": [
                     {"category": "girl", "name": "Nia", "description": "a girl with curly hair and yellow overalls"},
                     {"category": "farmer", "name": "Uncle Ravi", "description": "a farmer with glasses"},
@@ -79,6 +81,8 @@ class Role(Reply):
 
 
 class Premise(Reply):
+    plot: str = ""
+    """Said first, it holds the rest to the idea."""
     cast: list[Role] = Field(min_length=1, max_length=3)
     thing: str = ""
     """Naming it first gives an abstract idea something to show."""
@@ -160,12 +164,13 @@ def _steered(**schema: Any) -> Any:
 
 
 def _premise_shape(world: Vocabulary | None, idea: str, wanted: int) -> type[Premise]:
+    shape = create_model("Premise", __base__=Premise, plot=Annotated[Text, line(140)], thing=Annotated[Text, line(24)])
     if not world:
-        return create_model("Premise", __base__=Premise, thing=Annotated[Text, line(24)])
+        return shape
     role: Any = create_model("Role", __base__=Role, category=_steered(enum=steering.kinds(world, idea)))
     # A small model fills every seat that it is offered, and then forgets who is there.
     cast = list[role], Field(min_length=1, max_length=max(2, wanted))
-    return create_model("Premise", __base__=Premise, cast=cast, thing=_steered(enum=steering.things(world, idea)))
+    return create_model("Premise", __base__=shape, cast=cast, thing=_steered(enum=steering.things(world, idea)))
 
 
 def write_premise(bench: Bench, request: WritePremise) -> Premise:
