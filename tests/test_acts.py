@@ -7,9 +7,12 @@ import pytest
 
 from panelwright import Project
 from panelwright import changes as c
+from panelwright.tools.briefs import Prompt
+from panelwright.tools.diffusion.painter import painting
 from panelwright.tools.language import looks, posing, reading, wording
 from panelwright.tools.language.design import DesignLook, design_look
 from panelwright.tools.language.mentions import Member
+from panelwright.tools.vision.finder import main_subject
 from panelwright.values import Trait, Wording
 from tests.looking import box, images, pixels, traits
 
@@ -163,3 +166,11 @@ def test_two_who_hug_change_sides_together(story):
     mia, tom = box(story, 1, "mia"), box(story, 1, "tom")
     assert tom[0] < mia[0] <= tom[2] < mia[2]
     assert colour_in(story, 1, "tom", 1) > 2 * colour_in(story, 1, "mia", 1)
+
+
+def test_a_figure_that_would_come_out_as_twins_is_drawn_once_when_centred(bench):
+    look = "a grandpa with a beard and tan skin wearing a green shirt and an orange cape"
+    prompt = Prompt(text=f"{look} standing, facing right, on a plain studio backdrop, flat illustration")
+    with painting(bench, [prompt]) as painter:
+        free, centred = painter.draw([prompt] * 2, [33] * 2, (256, 256), [False, True])
+    assert main_subject(bench, centred, "grandpa").sum() < 0.75 * main_subject(bench, free, "grandpa").sum()

@@ -49,6 +49,8 @@ class Diffusion(Source):
     """The colour that `backdrop` gives."""
     facing: str = ""
     """Words that make a figure face right, if the model obeys any."""
+    centring: float = Field(default=1, gt=0.4, le=1)
+    """How far the first estimates of a figure alone are narrowed, so that it forms in one place and not in two."""
     vocabulary: str | None = None
     from_references: bool = False
     """It has no room for the merge or the grid, and draws and edits from the sheets in their place."""

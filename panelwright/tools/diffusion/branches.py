@@ -129,7 +129,7 @@ def _draw(bench: Bench, painter: Painter, branches: list[Branch], take: int) -> 
             depth = torch.stack([b.depth for b in own if b.depth is not None]).to(painter.backbone.device)
             drawn = painter.redraw([Image.new("RGB", size, "white")] * len(own), prompts, seeds, 1, depth)
         else:
-            drawn = painter.draw(prompts, seeds, size)
+            drawn = painter.draw(prompts, seeds, size, [not (b.close or b.figure.target.covered) for b in own])
         pictures |= zip(own, drawn, strict=True)
     return [pictures[branch] for branch in branches]
 

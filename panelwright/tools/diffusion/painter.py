@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from itertools import pairwise
 
 import torch
+import torch.nn.functional as F
 from PIL import Image
 from torch import Tensor
 
@@ -16,6 +17,13 @@ from panelwright.tools.diffusion import schedule
 from panelwright.tools.diffusion.passes import Depths, Passes, Row
 from panelwright.tools.diffusion.schedule import Level
 from panelwright.values import derive_seed
+
+
+def _narrowed(latents: Tensor, widths: Sequence[float]) -> Tensor:
+    """Each row squeezed towards its middle, to that share of its width."""
+    maps = latents.new_tensor([[[1 / width, 0, 0], [0, 1, 0]] for width in widths])
+    places = F.affine_grid(maps, list(latents.shape), align_corners=False)
+    return F.grid_sample(latents, places, padding_mode="border", align_corners=False)
 
 
 class Painter:
@@ -84,17 +92,25 @@ class Painter:
         seeds: list[int],
         depth: Tensor | None = None,
         scale: float = 1,
+        widths: Sequence[float] = (),
     ) -> Tensor:
         hint, every, kept = self.backbone.hint(depth), self._settings.deep_every, dict[Row, Tensor]()
         for index, (now, then) in enumerate(pairwise(levels)):
             depths = Depths(kept, index % every > 0) if every > 1 and hint is None else None
-            latents = self.step(latents, self.estimate(latents, now, prompts, hint, scale, depths), now, then, seeds)
+            clean = self.estimate(latents, now, prompts, hint, scale, depths)
+            if min(widths, default=1) < 1 and index < len(levels) // 4:
+                clean = _narrowed(clean, widths)
+            latents = self.step(latents, clean, now, then, seeds)
         return latents
 
-    def draw(self, prompts: Sequence[Prompt], seeds: list[int], size: tuple[int, int]) -> list[Image.Image]:
+    def draw(
+        self, prompts: Sequence[Prompt], seeds: list[int], size: tuple[int, int], centred: Sequence[bool] = ()
+    ) -> list[Image.Image]:
+        """`centred` marks the pictures of one figure, which could stand anywhere."""
         shape = self.backbone.channels, size[1] // self.backbone.factor, size[0] // self.backbone.factor
         noise, levels = schedule.noise(shape, seeds, self.backbone.device), self.schedule(self._settings.steps, size)
-        return self.backbone.decode(self.denoise(noise, levels, prompts, seeds))
+        widths = [self._settings.centring if one else 1 for one in centred]
+        return self.backbone.decode(self.denoise(noise, levels, prompts, seeds, widths=widths))
 
     def redraw(
         self,

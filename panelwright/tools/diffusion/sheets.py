@@ -22,6 +22,7 @@ def draw_sheet(bench: Bench, request: DrawSheet) -> Picture:
     label, takes = request.label, list[tuple[float, Image.Image]]()
     with painting(bench, [request.prompt]) as painter:
         while len(takes) < bench.profile.concepts.sheet_takes and all(clearness < CLEAR for clearness, _ in takes):
-            [take] = painter.draw([request.prompt], [derive_seed(request.seed, len(takes))], request.size)
+            seed = derive_seed(request.seed, len(takes))
+            [take] = painter.draw([request.prompt], [seed], request.size, centred=[bool(label)])
             takes.append((soleness(finder(bench).find(take, [label]), label) if label else 1, take))
     return Picture(file=bench.keep_picture(max(takes, key=lambda one: one[0])[1]))
