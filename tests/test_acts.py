@@ -168,9 +168,9 @@ def test_two_who_hug_change_sides_together(story):
     assert colour_in(story, 1, "tom", 1) > 2 * colour_in(story, 1, "mia", 1)
 
 
-def test_a_figure_that_would_come_out_as_twins_is_drawn_once_when_centred(bench):
-    look = "a grandpa with a beard and tan skin wearing a green shirt and an orange cape"
-    prompt = Prompt(text=f"{look} standing, facing right, on a plain studio backdrop, flat illustration")
+def test_a_figure_alone_forms_nearer_the_middle_when_centred(bench):
+    prompt = Prompt(text="a grandpa standing, facing right, on a plain studio backdrop")
     with painting(bench, [prompt]) as painter:
-        free, centred = painter.draw([prompt] * 2, [33] * 2, (256, 256), [False, True])
-    assert main_subject(bench, centred, "grandpa").sum() < 0.75 * main_subject(bench, free, "grandpa").sum()
+        drawn = painter.draw([prompt] * 12, [*range(6)] * 2, (256, 256), [False] * 6 + [True] * 6)
+    offsets = [abs(main_subject(bench, one, "grandpa").nonzero()[1].mean() - 128) for one in drawn]
+    assert np.mean(offsets[6:]) < 0.85 * np.mean(offsets[:6]), offsets

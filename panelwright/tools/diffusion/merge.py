@@ -26,6 +26,8 @@ from panelwright.values import Box, derive_seed
 
 SEAM = 2
 """Latent cells."""
+SMALL = 12
+"""A figure fewer cells high than this would lose its face in the autoencoder, and so keeps its own pixels."""
 
 
 class Turn(NamedTuple):
@@ -67,9 +69,7 @@ def _turns(bench: Bench, scene: Scene, masks: Tensor, painter: Painter) -> list[
         ]
     )
     regions = F.max_pool2d(masks, painter.backbone.factor).to(painter.backbone.device)
-    # A small prop is soon worn away, so it gives way no more here than in its own branch.
-    weights = [bench.profile.merge.prop_strength if figure.target.prop else 1 for figure in figures]
-    turns = [Turn(f.in_scene, weight * region) for f, weight, region in zip(figures, weights, regions, strict=True)]
+    turns = [Turn(figure.in_scene, region) for figure, region in zip(figures, regions, strict=True)]
     held = [Turn(figure.held, region) for figure, region in zip(figures, regions, strict=True) if figure.held]
     covered = regions.sum(0).clamp(max=1)
     # The scene's turn mends the seam around the figures. Farther off, it could only wear the place away.
@@ -94,7 +94,11 @@ def _join(bench: Bench, painter: Painter, scenes: Sequence[Scene]) -> list[Image
     def laid(one: Scene, masks: Tensor, picture: Image.Image) -> Image.Image:
         seam, size = SEAM * painter.backbone.factor / 2, one.ground.size
         opacity = feather(grow(masks.any(0)[0].numpy(), seam / 2), seam).resize(size, Image.Resampling.BILINEAR)
-        return Image.composite(picture.resize(size, Image.Resampling.LANCZOS), one.ground, opacity)
+        picture = Image.composite(picture.resize(size, Image.Resampling.LANCZOS), one.ground, opacity)
+        for cutout, box in zip(one.cutouts, one.places, strict=True):
+            if (box.bottom - box.top) * one.size[1] < SMALL * painter.backbone.factor:
+                picture.paste(layer := cutout.layer(box, size), mask=layer)
+        return picture
 
     return each(laid, scenes, (masks for _, masks in merged), drawn)
 

@@ -199,8 +199,7 @@ def _cast_acts(request: WordPage, world: Vocabulary) -> tuple[dict[str, Pose], l
     poses, used = dict[str, Pose](), list[str]()
     for scene in _scenes(request, world):
         crowded = len(scene.players) > 1 and any(pose.shared for pose in poses.values())
-        twice = scene.thing and any(pose.holding == scene.thing for pose in poses.values())
-        if not (crowded or twice or any(deed.who in poses for deed in scene.players)):
+        if not (crowded or any(deed.who in poses for deed in scene.players)):
             poses |= {pose.who: pose for pose in _acted(scene, request, world)}
             used += [
                 *scene.act.words,

@@ -55,12 +55,6 @@ def things(world: Vocabulary, idea: str) -> list[str]:
     return own or (["none"] if first(idea, lexicon.BEINGS) else list(world.props))
 
 
-def place_names(world: Vocabulary) -> list[str]:
-    """Nobody can stand on the water, so a page goes there only in a boat."""
-    dry = {key: words for key, words in world.places.items() if not set(words) & set(world.shores.values())}
-    return [_PREPOSITION.sub("", name) for name in _words(dry)]
-
-
 def outsiders(page: str, cast: dict[str, str]) -> list[str]:
     """People whom a page speaks of, and who are not there to be drawn."""
     people = [word for word in lexicon.SOMEONE if word not in lexicon.ANIMALS and word != "friend"]
@@ -82,7 +76,7 @@ def places_in(world: Vocabulary, text: str) -> list[str]:
     """Names that touch are one, as in "snowy woods", and a part of one is none, as the sea is of "under the sea"."""
     found: list[str] = []
     end = -1
-    for start, name in hits(text, place_names(world)):
+    for start, name in hits(text, [_PREPOSITION.sub("", name) for name in _words(world.places)]):
         if start >= end:
             found.append(f"{found.pop()} {name}" if start == end else name)
             end = start + len(name.split())

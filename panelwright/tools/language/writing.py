@@ -209,9 +209,7 @@ def _page_shape(world: Vocabulary | None, outline: Outline) -> type[Page]:
     if not world:
         return Page
     pattern = steering.sentence_pattern(world, outline.idea, outline.cast)
-    return create_model(
-        "Page", __base__=Page, text=_steered(pattern=pattern), place=_steered(enum=steering.place_names(world))
-    )
+    return create_model("Page", __base__=Page, text=_steered(pattern=pattern))
 
 
 def write_pages(bench: Bench, request: WritePages) -> Pages:

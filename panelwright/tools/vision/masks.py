@@ -122,7 +122,9 @@ def sharpened(picture: Image.Image, mask: Mask, backdrop: Image.Image | None = N
     ground = np.asarray(backdrop)[window] if backdrop else np.median(pixels[ring], axis=0)
     apart = np.maximum.reduce([np.abs(pixels[..., at] - ground[..., at].astype(np.float32)) for at in range(3)])
     if np.percentile(apart[ring], 80) < 8 and (inside := shrink(mask[window], picture.width / 256)).any():
-        exact[window] = touching(near & (apart > 24) | inside, inside)
+        drawn = near & (apart > 24) | inside
+        # A far reach also spans a pale stalk, such as an antenna's.
+        exact[window] = drawn & touching(grow(drawn, picture.width * reach / 3 * (reach >= ON_PAPER)), inside)
     return exact
 
 
