@@ -29,7 +29,10 @@ class ConceptTrainer(Agent):
         drawing, old = hand(self), story.sheets[sheet.base.sheet] if sheet.base else None
         what = f"the {'plate' if sheet.kind == 'scene' else 'sheet'} for {story.name(sheet.subject)}"
         # Every look of one character starts from the same noise, which keeps what the words leave open.
-        seed = self.seed(sheet.subject, *[sheet.take] * bool(sheet.take))
+        # A place's id is only its number, which would put the same cloud in every story's sky.
+        seed = self.seed(
+            sheet.description if sheet.kind == "scene" else sheet.subject, *[sheet.take] * bool(sheet.take)
+        )
         traits = sheet.base.traits if sheet.base else ()
         removal = sheet.supplied and traits and sheet.look == (old and old.look)
         if old and not removal and drawing.alike(old, sheet):

@@ -151,7 +151,8 @@ class Sighting:
                     fault = self._recoloured(zone, one.instead, one.colour, self._in_panel(one))
                 hidden = "the colour is there, and the pose has moved it" * one.anywhere
                 hidden = "the shot cuts that part off" if lost and self.cropped and not one.high else hidden
-                hidden = "that part is out of sight" if lost and self.target.covered else hidden
+                behind = self.target.covered or (self.target.holding_label and not one.high)
+                hidden = "that part is out of sight" if lost and behind else hidden
                 hidden = "a prop is drawn too small to show all its parts" if lost and self.target.prop else hidden
                 least = settings.smallest_fault * (1 if lost else 1.5) * (0.5 if self.frontal else 1)
                 yield Suspicion(fault, zone, one.share / least, hidden)

@@ -101,8 +101,10 @@ def _costumed(look: Look, request: DesignLook, world: Vocabulary) -> Look:
     """In its role's costume, wherever the description leaves room. An animal takes only the hat."""
     role = role_in(f"{request.category} {opening(request.description)}", world)
     for trait in read_look(look.noun, world.roles[role].costume).traits if role else ():
-        if not look.trait(trait.part) and (is_person(look.noun) or trait.part == "hat"):
-            look = look.wearing(trait)
+        worn = look.trait(trait.part)
+        # An astronaut's "helmet" is a space helmet.
+        if (not worn or trait.item.endswith(f" {worn.item}")) and (is_person(look.noun) or trait.part == "hat"):
+            look = look.wearing(trait.but(colour=worn.colour or trait.colour) if worn else trait)
     return look
 
 
