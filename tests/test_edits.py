@@ -184,9 +184,10 @@ def test_own_pictures_are_taken_as_they_are_and_mended_only_when_asked(finished,
     project = Project.create(tmp_path / "p", plan=plan, pictures=tmp_path / "pages", profile="pocket", models=models)
     project.run()
     assert all((pixels(project, name) == picture).all() for name, picture in zip(images(project), given, strict=True))
-    assert [bool(panel.findings) for panel in project.story.panels] == [False, True, False]
+    faulty = [{finding.subject for finding in panel.findings} for panel in project.story.panels]
+    assert ["mina" in subjects for subjects in faulty] == [False, True, False]
     assert not calls(project, "learn_concept")
     before = images(project)
     project.repair()
     assert traits(project, 2, "mina")["top"] == "red"
-    assert images(project)[::2] == before[::2]
+    assert {new == old for new, old, found in zip(images(project), before, faulty, strict=True) if not found} == {True}

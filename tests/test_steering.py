@@ -42,6 +42,7 @@ def test_a_page_opens_with_someone_doing_what_can_be_drawn_or_what_the_idea_asks
 def test_the_cast_may_be_any_creature_of_the_idea_but_not_its_props_places_or_crowds(world):
     kinds = steering.kinds(world, "A gryphon takes the family to the moon in a rocket")
     assert {"gryphon", "family", "moon", "rocket"} & set(kinds) == {"gryphon"}
+    assert "big" not in steering.kinds(world, "A big sister loves the new baby")
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,8 @@ def names_several(idea: str) -> bool:
 def kinds(world: Vocabulary, idea: str) -> list[str]:
     """A drawable kind, or a noun of the idea that could be one character: no crowd, prop or place."""
     phrases = " ".join(re.findall(r"(?i)\b(?:an?|the|his|her|their)(?=((?: [\w-]+){1,3}))", idea))
+    # The "big" of "a big sister" is no kind.
+    phrases = re.sub(r"[\w-]+ (?=([\w-]+))", lambda word: "" if known(word[1], world.kinds) else word[0], phrases)
     own = [word for word in _own_words(phrases) if not (_MANY.search(word) or known(word, world.props | world.places))]
     # A kind that can strike no pose makes a poor lead, and so is never invented.
     lively = {

@@ -155,6 +155,7 @@ class GroundedFinder:
 
     def _detect(self, pixels: bytes, size: tuple[int, int], label: str) -> Any:
         picture = Image.frombytes("RGB", size, pixels)
+        label = label.replace(".", " ")  # a full stop ends a phrase, and the processor refuses one inside a label
         inputs = self.detector_processor(images=picture, text=[[label]], return_tensors="pt").to(self.detector.device)
         return self.detector_processor.post_process_grounded_object_detection(
             self.detector(**inputs), inputs.input_ids, threshold=0.3, target_sizes=[picture.size[::-1]]
