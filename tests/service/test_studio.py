@@ -170,9 +170,9 @@ def test_a_panel_leads_to_its_reasons_and_to_its_tool_calls(page, story):
     press(page, "See every tool call")
     expect(page.get_by_role("combobox", name="Panel")).to_have_value("p2")
     page.get_by_role("combobox", name="Agent").select_option("Merge Renderer")
-    expect(page.locator(".turn")).to_have_count(2)
+    expect(page.locator(".turn:not(.merge_renderer)")).to_have_count(0)
     page.get_by_text("merge_panels").click()
-    expect(page.locator(".call").first).to_contain_text("Prompts")
+    expect(page.locator(".call[open]")).to_contain_text("Prompts")
     assert_accessible(page)
 
 
