@@ -21,6 +21,7 @@ from panelwright.tools.models import Models
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 GOOD = json.dumps(
     {
+        "plot": "A fox finds a lantern",
         "cast": [{"category": "fox", "name": "Fen", "description": "a fox"}],
         "thing": "none",
         "problem": "p",
