@@ -80,9 +80,8 @@ def _http(server: Server, name: str) -> Features:
     }
 
 
-def _studio(page: Page, name: str) -> Features:
+def _studio(page: Page, server: Server, name: str) -> Features:
     """Its other features are the server's own."""
-    picture = page.locator(".panel img").nth(1)
 
     def opened(tab: str, part: str) -> None:
         page.goto(f"/#/{name}/{tab}")
@@ -90,10 +89,12 @@ def _studio(page: Page, name: str) -> Features:
 
     def redraw() -> None:
         opened("board", ".panel img")
-        before = picture.get_attribute("src")
+        before = server.get(name)["storyboard"]["panels"][1]["image"]
         page.get_by_label("Feedback", exact=True).fill(FEEDBACK)
         page.keyboard.press("Enter")
-        until(lambda: page.locator(".panel").nth(1).locator("img").count() and picture.get_attribute("src") != before)
+        until(lambda: server.get(name)["storyboard"]["panels"][1]["image"] != before)
+        after = server.settled(name)["storyboard"]["panels"][1]["image"]
+        expect(page.locator(f'.panel img[src*="{Path(after).stem}"]')).to_be_visible()
 
     return {
         "show": lambda: opened("board", ".panel img"),
@@ -130,7 +131,7 @@ def main() -> None:
             }
             _report(panels, "command line", _command_line(own["command"]))
             _report(panels, "HTTP", _http(server, own["http"].name))
-            _report(panels, "studio", _studio(page, own["studio"].name))
+            _report(panels, "studio", _studio(page, server, own["studio"].name))
 
 
 if __name__ == "__main__":
