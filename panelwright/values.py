@@ -154,7 +154,6 @@ class Shared(Value):
     words: str
     """A prompt, with `{0}` and `{1}` for the parts or `{all}` for all of them."""
     part: int
-    parts: int
     layout: Layout
 
     @property

@@ -170,7 +170,7 @@ def _acted(scene: _Scene, request: WordPage, world: Vocabulary) -> Iterator[Pose
             holding=None if part else held,
             using=act.using,
             side=_turned(side, pose, who, world) if act.layout in ("chase", "facing") else side,
-            shared=Shared(words=words, part=part, parts=len(players), layout=act.layout),
+            shared=Shared(words=words, part=part, layout=act.layout),
         )
 
 
