@@ -19,10 +19,11 @@ from panelwright.tools.diffusion import schedule
 from panelwright.tools.diffusion.backbone import backbone
 from panelwright.tools.diffusion.concept_file import Concept
 from panelwright.tools.diffusion.families.flow import patches, tokens
-from panelwright.tools.diffusion.illustrating import LocalIllustrator
 from panelwright.tools.diffusion.mask_attention import attended
 from panelwright.tools.diffusion.painter import painting
 from panelwright.tools.diffusion.passes import Depths
+from panelwright.tools.referenced.drawing import edit_from_references
+from panelwright.tools.referenced.requests import Amend, Extent, Instruction
 from panelwright.values import derive_seed
 from tests.concepts import estimate, gap, imported, in_float32, learn, saved, speckles, stock
 
@@ -219,11 +220,19 @@ def test_a_prompt_past_the_encoder_s_limit_is_refused_and_not_cut(name, benches)
 
 
 def test_klein_edits_a_picture_of_any_size_inside_its_mask(benches):
-    picture, mask = Image.new("RGB", (150, 110), "red"), np.tile(np.arange(150) < 40, (110, 1))
-    one, other = (LocalIllustrator(benches["klein"]).edit(picture, mask, "a fox", [speckles(n)], 0) for n in (0, 1))
-    apart = np.abs(np.asarray(one, int) - np.asarray(other)).mean((0, 2))
-    assert one.size == picture.size
-    assert apart[:40].mean() > 2 * apart[-40:].mean()
+    bench = benches["klein"]
+    picture = bench.keep_picture(Image.new("RGB", (150, 110), "red"))
+    extent = Extent(mask=bench.keep_picture(Image.fromarray(np.tile(np.arange(150) < 40, (110, 1)))))
+
+    def edited(reference):
+        instruction = Instruction(text="a fox", references=(bench.keep_picture(reference),))
+        request = Amend(picture=picture, instruction=instruction, extent=extent, seed=0)
+        return np.asarray(bench.picture(edit_from_references(bench, request).file), int)
+
+    one, other = edited(speckles(0)), edited(speckles(1))
+    assert one.shape == (110, 150, 3)
+    assert (one[:, :40] != other[:, :40]).any()
+    assert (one[:, 40:] == (255, 0, 0)).all()
 
 
 def test_inner_layers_that_serve_again_give_what_they_gave(benches):

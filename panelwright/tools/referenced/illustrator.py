@@ -18,7 +18,7 @@ class Illustrator(Protocol):
     def edit(
         self, picture: Image.Image, mask: Mask | None, prompt: str, references: Sequence[Image.Image], seed: int
     ) -> Image.Image:
-        """At the picture's size; with no mask, all over. The caller pastes the untouched pixels back."""
+        """With no mask, all over. The caller brings the picture to a working size, and pastes the rest back."""
 
 
 def illustrator(bench: Bench) -> Illustrator:
