@@ -25,9 +25,9 @@ CAST = {
 }
 
 
-def staged(bench, page, place=""):
+def staged(bench, page, place="", before=()):
     cast = tuple(Member(id=name, name=name, category=who.label) for name, who in CAST.items())
-    request = reading.ReadPage(page=page, caption=page, cast=cast, previous_page="", previous_cast=(), seed=0)
+    request = reading.ReadPage(page=page, caption=page, cast=cast, previous_page="", previous_cast=before, seed=0)
     deeds = reading.read_page(bench, request).deeds
     return posing.word_page(bench, posing.WordPage(page=page, deeds=deeds, cast=CAST, place=place, accounted=""))
 
@@ -43,6 +43,8 @@ def staged(bench, page, place=""):
         ("Mia hugged Rex.", "{0} petting {1}", ["Mia", "Rex"]),
         ("Tom carried Rex home.", "{0} carrying {1}", ["Tom", "Rex"]),
         ("Mia and Tom sat on a bench.", "{all} sitting on a bench", ["Mia", "Tom"]),
+        ("Mia held Tom's hand.", "{all} holding hands", ["Mia", "Tom"]),
+        ("Mia held a cup in her hands and looked at Tom.", None, []),
         ("Mia wanted to hug Tom.", None, []),
         ("Mia sat on a bench with Tom.", "{all} sitting on a bench", ["Mia", "Tom"]),
         ("Mia and Tom hugged their parents.", None, []),
@@ -79,6 +81,25 @@ def test_someone_alone_does_only_what_their_body_can(bench, page, words, side, p
 @pytest.mark.parametrize("page", ["Mia cried, for Rex was missing.", "Mia ran about, but couldn't find Rex."])
 def test_whoever_is_missing_is_not_in_the_picture(bench, page):
     assert [pose.who for pose in staged(bench, page).poses] == ["Mia"]
+
+
+@pytest.mark.parametrize(
+    ("page", "before", "poses"),
+    [
+        ("Tom handed her a ball.", ("Mia",), {"Tom": "standing", "Mia": "standing"}),
+        ("Mia waved at him and smiled.", ("Tom", "Mia"), {"Mia": "waving", "Tom": "standing"}),
+        ("Mia waved at them.", ("Tom", "Rex"), {"Mia": "waving", "Tom": "standing", "Rex": "standing"}),
+        ("Mia waved at them.", ("Tom",), {"Mia": "waving"}),
+        ("Mia waved at him.", ("Tom", "Ben"), {"Mia": "waving"}),
+        ("Tom waved, and the rain soaked him.", ("Ben",), {"Tom": "waving"}),
+        ("Tom waved at her house.", ("Mia",), {"Tom": "waving"}),
+        ("Tom waved and said, 'We are late!'", ("Mia", "Ben"), {"Tom": "waving"}),
+        ("Mia waved at Tom and ran home.", (), {"Mia": "waving", "Tom": "standing"}),
+        ("Mia sat and watched Tom run.", (), {"Mia": "sitting", "Tom": "running"}),
+    ],
+)
+def test_whoever_something_is_done_to_is_there_and_does_not_do_it(bench, page, before, poses):
+    assert {pose.who: pose.words for pose in staged(bench, page, before=before).poses} == poses
 
 
 def test_a_boat_is_rowed_on_the_water_and_is_not_there_twice(bench):

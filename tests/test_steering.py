@@ -5,7 +5,7 @@ import re
 import pytest
 
 from panelwright import Project
-from panelwright.tools.language import posing, reading, steering
+from panelwright.tools.language import phrasing, posing, reading, steering
 from panelwright.tools.language.mentions import Member
 from panelwright.tools.language.vocabulary import vocabulary
 from panelwright.values import Wording
@@ -26,6 +26,12 @@ def world(bench):
         ("That night, Pip, the brave hamster, was scared.", True),
         ("Pip built a raft and said, 'Hop on!'", True),
         ("Pip read the map.", True),
+        ("Pip built a big dam there, and Mira thanked her warmly.", True),
+        ("Pip gave her a cookie and then hugged her.", True),
+        ("Pip looked at the calendar.", False),
+        ("Pip looked at Mira's calendar.", False),
+        ("Pip ran to her mom.", False),
+        ("Pip ran to Grandma.", False),
         ("Pip readed the map.", False),
         ("Pip decided to be brave.", False),
         ("Pip lostted the map.", False),
@@ -35,7 +41,7 @@ def world(bench):
     ],
 )
 def test_a_page_opens_with_someone_doing_what_can_be_drawn_or_what_the_idea_asks(world, page, allowed):
-    pattern = steering.sentence_pattern(world, "A hamster builds a raft", ["Dr. Mira", "Pip"])
+    pattern = phrasing.page_pattern(world, "A hamster builds a dam", {"Dr. Mira": "woman", "Pip": "hamster"})
     assert bool(re.fullmatch(pattern, page)) == allowed
 
 
@@ -56,6 +62,9 @@ def test_the_cast_may_be_any_creature_of_the_idea_but_not_its_props_places_or_cr
             ["maze", "maze", "park"],
         ),
         ("Being kind", [("Pip ran.", "forest"), ("Pip hid.", "nook")], ["forest", "forest"]),
+        ("Being kind", [("Pip found a ball in the park.", "street")], ["park"]),
+        ("Being kind", [("Pip saw a kite in the sky.", "street")], ["street"]),
+        ("A cub is lost at night", [("Pip ran.", "jungle at night"), ("Pip sat.", "jungle")], ["jungle at night"] * 2),
         ("An octopus lives under the sea", [("Octo swam.", "ocean")], ["under the sea"]),
         (
             "Being kind",
@@ -79,6 +88,16 @@ def test_a_story_happens_where_its_idea_and_its_pages_say(world, idea, pages, pl
         ("Pip cried in the park where she had played.", "sitting", None, "sad"),
         ("Pip looked up at the kite.", "looking up", "kite", "happy"),
         ("Pip ran after the kite.", "running", "kite", "happy"),
+        ("Pip flew her kite.", "holding a kite", None, "happy"),
+        ("Pip gasped as the kite flew away.", "standing", "kite", "surprised"),
+        ("Pip felt nervous, her heart racing.", "standing", None, "sad"),
+        ("Pip shook her head.", "standing", None, "happy"),
+        ("Pip took a long nap.", "sleeping", None, "happy"),
+        ("Pip read the clock.", "holding a clock", None, "happy"),
+        ("Pip held the book and looked up.", "holding a book", None, "happy"),
+        ("Pip dropped the cake and it fell.", "standing", "cake", "happy"),
+        ("Pip found the missing key.", "holding a key", None, "happy"),
+        ("Pip waved, and wasn't scared any more.", "waving", None, "happy"),
     ],
 )
 def test_a_panel_shows_what_happens_and_not_what_is_only_spoken_of(bench, page, pose, prop, mood):

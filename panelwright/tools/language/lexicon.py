@@ -95,8 +95,8 @@ CAMERA_ANGLES: dict[Angle, list[str]] = {
     "eye level": listed("eye eye-level"),
 }
 LIGHTS: dict[Light, list[str]] = {
-    "night": listed("night nighttime midnight moonlight moonlit starry bedtime"),
-    "sunset": listed("sunset sun_set dusk dawn sunrise twilight"),
+    "night": listed("night nighttime midnight moonlight moonlit starry bedtime under_the_stars at_the_stars"),
+    "sunset": listed("sunset sun_set evening dusk dawn sunrise twilight"),
     "rain": listed("rain rainy storm stormy downpour thunderstorm"),
     "day": listed("sunny sunlight sunlit daylight daytime morning noon afternoon blue_sky"),
 }

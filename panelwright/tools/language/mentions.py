@@ -21,6 +21,7 @@ _BEFORE_A_PERSON = re.compile(
     r"\b(?:and|with|while|as|meets?|meeting|met|hugs?|hugging|helps?|helping|follows?|following|greets?|greeting|chas\w+|"
     r"sees?|finds?|beside|behind|named|called|(?:wav|talk|look|point|smil|listen|speak|laugh|next)\w* (?:at|to)) $"
 )
+_BEFORE_A_SUBJECT = re.compile(r"(?:&|\b(?:and|while|as|but|with|when|because|that|so|until|then|where|how|if)) $")
 
 
 class Member(Value):
@@ -77,6 +78,9 @@ def clause(text: str, who: str, cast: Sequence[Member]) -> str:
     own = min(places, key=lambda index: text[found[index].end :].startswith(("'s", "\u2019s")))
     opens = own == 0 or text[: found[own].start].rstrip().endswith((",", ".", ";"))
     start = found[own].end
+    if not opens and not _BEFORE_A_SUBJECT.search(text[: found[own].start]):
+        # In "Mia hugged Tom and ran", Tom does not run.
+        return _trimmed(re.split(r",| (?:and|but|while|as|how|that|if)\b", text[start:])[0])
     for following in found[own + 1 :]:
         between = text[start : following.start]
         if re.fullmatch(r"[ ,]*(and|&)? ?", between) and opens:

@@ -7,19 +7,17 @@ from typing import NamedTuple
 from pydantic import Field
 
 from panelwright.tools.bench import Bench
-from panelwright.tools.language import lexicon
+from panelwright.tools.language import lexicon, verbs
 from panelwright.tools.language.reading import Deed
 from panelwright.tools.language.rewording import with_article
-from panelwright.tools.language.sentences import QUOTED
 from panelwright.tools.language.sight import in_sight
 from panelwright.tools.language.vocabulary import Act, Need, Vocabulary, known, nearest, thing_in, vocabulary, words_for
-from panelwright.tools.language.words import WORD, first, hits, left_over, lookup
+from panelwright.tools.language.words import Hit, first, left_over, listed, lookup
 from panelwright.values import Shared, Side, Value, Wording, derive_seed
 
-_BEFORE_A_VERB = re.compile(r"|and|then|to|is|are|was|were|they|she|he|\w+ly")
-_BEFORE_A_NOUN = "a", "an", "the", "her", "his", "its", "their"
-_A_VERB = re.compile(r"\w*[aeiou]\w*(?:ed|ing)")
 _DONE_TO_ONE = re.compile(r"\bhim\b|\bher(?:$|,| (?:an?|the|and|\w+ly|up|back)\b)")
+_WIELDING = listed("wave fly play bounce")
+_LETTING_GO = listed("drop kick lose")
 _PAINTS = "red", "blue", "green", "yellow", "purple"
 
 
@@ -61,11 +59,6 @@ class _Scene(NamedTuple):
     thing: str
 
 
-def _in_sight(words: str) -> str:
-    """What is only said is not in the picture either."""
-    return in_sight(QUOTED.sub(" ", words))
-
-
 def _side(deed: Deed) -> Side:
     return lookup(deed.words, lexicon.SIDES) or "front"
 
@@ -99,9 +92,7 @@ def _players(act: Act, deed: Deed, request: WordPage, world: Vocabulary) -> Iter
     alike = [other for other in later if other.words == deed.words]
     others = [other for other in request.deeds if other.words != deed.words]
     # Someone who is named within this clause has no deed of their own in what follows the name.
-    idle = [
-        one for one in others if deed.words.endswith(one.words) or not known(one.words, world.poses | world.stand_ins)
-    ]
+    idle = [one for one in others if one.words in deed.words or not known(one.words, world.poses | world.stand_ins)]
     idle = idle or others * bool(_DONE_TO_ONE.search(deed.words))
     if len(act.parts) == 1:
         company = alike + idle * ("sitting" in act.poses)
@@ -113,32 +104,36 @@ def _players(act: Act, deed: Deed, request: WordPage, world: Vocabulary) -> Iter
     yield from ([other, deed] for other in (idle + alike) * act.mutual)
 
 
-def _as_verbs(words: str, verbs: list[str]) -> list[int]:
-    """Where they are done. "The water" waters nothing, and "her hand" hands nothing over."""
-    told = ["", *WORD.findall(words.lower())]
-    return [
-        start
-        for start, _ in hits(words, verbs)
-        if _BEFORE_A_VERB.fullmatch(told[start])
-        or (_A_VERB.fullmatch(told[start + 1]) and told[start] not in _BEFORE_A_NOUN)
-    ]
+def _thing_for(act: Act, verb: Hit, deed: Deed, words: str, world: Vocabulary) -> str:
+    things = {name: world.props[name] for name in (world.held if act.things == ["any"] else act.things)}
+    # Whoever reads a clock needs no book.
+    otherwise = "" if thing_in(verbs.object_of(words, verb), world.props) else act.otherwise
+    return known(deed.thing or "", things) or thing_in(words, things) or otherwise
 
 
 def _scenes(request: WordPage, world: Vocabulary) -> Iterator[_Scene]:
     """For each character, the act that it names first comes first."""
     for deed in request.deeds:
-        words = _in_sight(deed.words)
-        named = [(start, act) for act in world.acts.values() for start in _as_verbs(words, act.words)[:1]]
-        for _, act in sorted(named, key=lambda one: one[0]):
-            things = {name: world.props[name] for name in (world.held if act.things == ["any"] else act.things)}
-            thing = known(deed.thing or "", things) or thing_in(words, things) or act.otherwise
-            if (act.needs and not first(words, act.needs)) or (things and not thing):
+        words = in_sight(deed.words)
+        named = [(verb, act) for act in world.acts.values() for verb in verbs.as_verbs(words, act.words)[:1]]
+        for verb, act in sorted(named, key=lambda one: one[0].start):
+            thing = _thing_for(act, verb, deed, words, world)
+            if (act.needs and not first(words, act.needs)) or (act.things and not thing):
+                continue
+            # A glance tells less than a thing in the hand.
+            if len(act.parts) == 1 and not (thing or act.using) and _in_hand(words, world):
                 continue
             for players in _players(act, deed, request, world):
                 if all(
                     _suits(request.cast[one.who], need, world) for one, need in zip(players, act.parts, strict=False)
                 ):
                     yield _Scene(act, players, thing)
+
+
+def _in_hand(words: str, world: Vocabulary) -> str | None:
+    """The object of a verb that takes a hand. Whoever flies a kite stays on the ground."""
+    handled = (verbs.object_of(words, verb) for verb in verbs.as_verbs(words, [*lexicon.HOLDING, *_WIELDING]))
+    return next(filter(None, (thing_in(one, world.held) for one in handled)), None)
 
 
 def _able(pose: str, who: Wording, world: Vocabulary) -> str:
@@ -176,18 +171,21 @@ def _acted(scene: _Scene, request: WordPage, world: Vocabulary) -> Iterator[Pose
 
 def _alone(bench: Bench, deed: Deed, who: Wording, world: Vocabulary, may_hold: bool) -> tuple[Pose, bool]:
     """Also says whether the pose only hints at the action."""
-    action, words = _in_sight(deed.action), _in_sight(deed.words)
-    thing = known(deed.thing or "", world.held) or thing_in(f"{action}, {words}", world.held)
+    action, words = in_sight(deed.action), in_sight(deed.words)
+    in_hand = _in_hand(words, world)
+    thing = known(deed.thing or "", world.held) or in_hand or thing_in(f"{action}, {words}", world.held)
     # The main clause comes first: who cries where she once played is not playing.
-    clause = action if known(action, world.poses) or known(action, world.stand_ins) else words
+    clause = verbs.doings(action if known(verbs.doings(action), world.poses | world.stand_ins) else words)
     pose, hint = known(clause, world.poses), known(clause, world.stand_ins)
     # Someone who does nothing else with a thing is shown holding it.
-    holds = first(f"{action}, {words}", lexicon.HOLDING) or not (pose or hint or first(action, lexicon.SEEING))
+    idle = not (pose or hint or first(action, [*lexicon.SEEING, *_LETTING_GO]))
+    idle = idle and bool(deed.thing or thing_in(verbs.own_part(words), world.held))
+    holds = in_hand or idle or first(f"{action}, {words}", lexicon.HOLDING)
     if thing and may_hold and holds and _able("holding", who, world) == "holding":
         side = _turned(_side(deed), "holding", who, world)
         return Pose(who=deed.who, words=f"holding {with_article(thing)}", holding=thing, side=side), False
     if not (pose or hint or who.label in world.undressed):
-        hint = nearest(bench, action, world.poses, world.likeness["poses"])
+        hint = nearest(bench, verbs.doings(action), world.poses, world.likeness["poses"])
     struck = _able(pose or hint or "standing", who, world)
     # Whoever is on the move is going somewhere, and not at the reader.
     side = lookup(deed.words, lexicon.SIDES) or ("side" if struck in ("walking", "running") else "front")
@@ -227,7 +225,7 @@ def word_page(bench: Bench, request: WordPage) -> Poses:
         hinted += [pose.words] * hints
         used.append(pose.words)
         used += lexicon.HOLDING if pose.holding else world.poses.get(pose.words, [])
-    held, page = [pose.holding for pose in poses.values() if pose.holding], _in_sight(request.page)
+    held, page = [pose.holding for pose in poses.values() if pose.holding], in_sight(request.page)
     loose = {} if held else _without(world.held, used)
     afloat = any(pose.using in world.afloat for pose in poses.values())
     standing = None if afloat else thing_in(page, _without(world.standing, used)) or thing_in(page, loose)

@@ -8,8 +8,10 @@ from panelwright.tools.language import lexicon
 from panelwright.tools.language.ask import Reply, Text, ask, form, line
 from panelwright.tools.language.looks import read_trait
 from panelwright.tools.language.mentions import Member, clause, on_stage
+from panelwright.tools.language.pronouns import with_objects_named
 from panelwright.tools.language.question import Task
-from panelwright.tools.language.sight import in_sight
+from panelwright.tools.language.sentences import QUOTED
+from panelwright.tools.language.sight import in_sight, mended
 from panelwright.tools.language.vocabulary import known, vocabulary
 from panelwright.tools.language.words import WORD, content, first, lookup, stem
 from panelwright.values import Mood, Trait, Value
@@ -50,6 +52,7 @@ SAME_PLACE = Task(
     ),
 )
 
+_DENIED = re.compile(r"(?:\bno longer|\bnot|n['\u2019]t|\bnever) (?:feel |felt |so |very )?(\w+)")
 _LEAVING = re.compile(r"\b(?:leaving|leaves|left)((?: [\w-]+){1,4}) behind\b")
 
 
@@ -104,8 +107,9 @@ def _present(bench: Bench, request: ReadPage) -> list[str]:
         return list(request.present)
     cast = request.cast
     named = on_stage(in_sight(request.page), cast) or on_stage(request.page, cast)
-    said = {word.lower() for word in WORD.findall(request.page)}
-    if said & set(lexicon.PLURAL_PRONOUNS) and len(named) < 2:
+    said = {word.lower() for word in WORD.findall(QUOTED.sub(" ", request.page))}
+    # After a name, a "them" that was people has been named already.
+    if (said - {"them"} if named else said) & set(lexicon.PLURAL_PRONOUNS) and len(named) < 2:
         group = request.previous_cast if len(request.previous_cast) > 1 else [member.id for member in cast]
         return list(dict.fromkeys([*named, *group]))
     if named or not cast or not said & set(lexicon.SINGULAR_PRONOUNS):
@@ -138,16 +142,23 @@ def _action(bench: Bench, request: ReadPage, member: Member, words: str) -> tupl
     return action, answer.thing.lower() if is_thing and not read_trait(answer.thing) else None
 
 
+def _mood(words: str) -> Mood | None:
+    denied = _DENIED.search(words)
+    if denied and lookup(denied[1], lexicon.MOODS) in ("sad", "surprised", "angry"):
+        return "happy"
+    return lookup(mended(_DENIED.sub("", words)), lexicon.MOODS)
+
+
 def _deed(bench: Bench, request: ReadPage, member: Member) -> Deed:
     words = clause(request.page, member.id, request.cast)
     action, thing = _action(bench, request, member, words)
-    unsaid: Mood = "sad" if request.low_point or first(request.page, lexicon.TROUBLE) else "happy"
+    unsaid: Mood = "sad" if request.low_point or first(mended(request.page), lexicon.TROUBLE) else "happy"
     told = f"{words}. {clause(request.caption, member.id, request.cast)}"
     return Deed(
         who=member.id,
         words=words,
         action=action,
-        mood=lookup(words, lexicon.MOODS) or lookup(request.page, lexicon.MOODS) or unsaid,
+        mood=_mood(words) or _mood(request.page) or unsaid,
         thing=thing,
         puts_on=_costume(told, lexicon.PUTTING_ON),
         takes_off=_costume(_LEAVING.sub(r"loses\1", told), lexicon.TAKING_OFF),
@@ -157,6 +168,7 @@ def _deed(bench: Bench, request: ReadPage, member: Member) -> Deed:
 def read_page(bench: Bench, request: ReadPage) -> Reading:
     """Resolves a page's pronouns, and says what each character on it does."""
     members = {member.id: member for member in request.cast}
+    request = request.but(page=with_objects_named(request.page, request.cast, request.previous_cast))
     return Reading(deeds=tuple(_deed(bench, request, members[who]) for who in _present(bench, request)))
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from panelwright.tools.language.sentences import QUOTED
+
 _ONLY_SPOKEN_OF = re.compile(
     r"""\b( not | no | never | without | missing | lost | \w+n['\u2019]t | too\ \w+\ to | (?:afraid|scared)\ (?:of|to)
         | (?:want|wish|dream|hop)(?:e?[ds]|ing)?\ (?:to|of|for|about) | knew | thought | wondered
@@ -12,8 +14,19 @@ _ONLY_SPOKEN_OF = re.compile(
     | \w+\ (?:is|was|were|had)\ (?:gone|missing|lost|vanished|disappeared|nowhere)""",
     re.VERBOSE,
 )
+_HAD_AGAIN = re.compile(
+    r"""\b( (?:found|gave|held|saw|brought|(?:find|give|hold|bring|return|spot|hug|pick|hand|show)\w*)
+        (?:\ \w+){0,2}?\ (?:the|a|her|his|their|\w+['\u2019]s)
+    )\ (?:lost|missing)\b""",
+    re.VERBOSE,
+)
+
+
+def mended(words: str) -> str:
+    """A key that is found is lost no more."""
+    return _HAD_AGAIN.sub(r"\1", words)
 
 
 def in_sight(words: str) -> str:
-    """Without what is denied, wished for or sought: a missing lantern must not be in the picture."""
-    return _ONLY_SPOKEN_OF.sub(lambda said: said[1] or "", words)
+    """Without what is said, denied, wished for or sought: a missing lantern must not be in the picture."""
+    return _ONLY_SPOKEN_OF.sub(lambda said: said[1] or "", mended(QUOTED.sub(" ", words)))

@@ -3,7 +3,7 @@
 import functools
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,7 +12,7 @@ from pydantic import Field
 from panelwright.configs.profile import locate
 from panelwright.tools.bench import Bench
 from panelwright.tools.language.lexicon import ANIMALS, PEOPLE
-from panelwright.tools.language.words import first, hits, lookup
+from panelwright.tools.language.words import Key, first, hits, lookup
 from panelwright.values import Layout, Side, Value
 
 Table = dict[str, list[str]]
@@ -65,6 +65,8 @@ class Vocabulary(Value):
     timeless: list[str]
     styles: Table
     likeness: dict[str, float]
+    scenery: list[str] = Field(default_factory=list)
+    """What a page may speak of besides props, since a place or an act brings it."""
     belongings: Table = Field(default_factory=dict)
     roles: dict[str, Role] = Field(default_factory=dict)
     pets: dict[str, float] = Field(default_factory=dict)
@@ -91,14 +93,19 @@ def vocabulary(bench: Bench) -> Vocabulary | None:
     return _read(path) if path else None
 
 
+def all_words(table: Mapping[Key, list[str]]) -> list[str]:
+    return [word for key, words in table.items() for word in (key, *words)]
+
+
 def known(text: str, table: Table) -> str | None:
     return lookup(text, {key: [key, *words] for key, words in table.items()})
 
 
 def thing_in(text: str, table: Table) -> str | None:
-    """As `known`, but a verb is no thing: whoever is invited holds no invitation."""
-    nouns = {word for key, words in table.items() for word in (key, *words)}
-    return known(re.sub(r"\w+(?:ed|ing)\b", lambda word: word[0] if word[0].lower() in nouns else "x", text), table)
+    """As `known`, but a verb or an owner is no thing: whoever is invited holds no invitation."""
+    nouns = set(all_words(table))
+    things = re.sub(r"\w+(?:ed|ing|['\u2019]s)\b", lambda word: word[0] if word[0].lower() in nouns else "x", text)
+    return known(things, table)
 
 
 def words_for(text: str, key: str, table: Table) -> str:

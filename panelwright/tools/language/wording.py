@@ -136,7 +136,8 @@ def word_prop(bench: Bench, request: WordProp) -> Wording:
         undrawn, rest = rest + [f"{noun} (drawn as {label})"] * (not known(noun, things)), []
     text = ", ".join([" ".join(filter(None, ["a", request.mark, colour, label])), *rest])
     height = 0.78 if first(label, lexicon.LARGE_THINGS) else 0.38
-    return Wording(label=label, text=text, height=height, undrawn=tuple(undrawn) if world else ())
+    floats = label in lexicon.FLOATERS
+    return Wording(label=label, text=text, height=height, floats=floats, undrawn=tuple(undrawn) if world else ())
 
 
 def word_place(bench: Bench, request: WordPlace) -> Wording:

@@ -76,6 +76,11 @@ def content(text: str) -> set[str]:
     return {stem(word) for word in WORD.findall(text) if word.lower() not in FUNCTION_WORDS}
 
 
+def own_words(idea: str) -> list[str]:
+    """Those that carry its meaning, as they are spelled."""
+    return [word for word in WORD.findall(idea.lower()) if len(word) > 2 and content(word)]
+
+
 class Hit(NamedTuple):
     start: int
     phrase: str

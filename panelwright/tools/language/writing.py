@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import Field, create_model
 
 from panelwright.tools.bench import Bench
-from panelwright.tools.language import lexicon, steering
+from panelwright.tools.language import lexicon, phrasing, steering
 from panelwright.tools.language.ask import Reply, Text, ask, form, line
 from panelwright.tools.language.question import Task, exchange
 from panelwright.tools.language.vocabulary import Vocabulary, vocabulary
@@ -170,7 +170,9 @@ def _premise_shape(world: Vocabulary | None, idea: str, wanted: int) -> type[Pre
     role: Any = create_model("Role", __base__=Role, category=_steered(enum=steering.kinds(world, idea)))
     # A small model fills every seat that it is offered, and then forgets who is there.
     cast = list[role], Field(min_length=1, max_length=max(2, wanted))
-    return create_model("Premise", __base__=shape, cast=cast, thing=_steered(enum=steering.things(world, idea)))
+    lines = dict.fromkeys(("plot", "problem", "ending"), _steered(pattern=phrasing.premise_pattern(world, idea)))
+    thing = _steered(enum=steering.things(world, idea))
+    return create_model("Premise", __base__=shape, cast=cast, thing=thing, **lines)
 
 
 def write_premise(bench: Bench, request: WritePremise) -> Premise:
@@ -194,6 +196,8 @@ def write_premise(bench: Bench, request: WritePremise) -> Premise:
         # Left alone, a small model calls every girl Lily.
         initials = random.Random(f"{request.idea} {request.seed}").sample("ABCDEFGHIJKMNOPRSTVWZ", 2)
         prompt += f"\nNames begin with {' and '.join(initials)}"
+    if world:
+        prompt += f"\n{steering.advice(world)}"
     several = steering.names_several(request.idea)
     shape = _premise_shape(world, request.idea, max(len(wanted) + several, 3 * several))
     premise = ask(bench, "writer", PREMISE, prompt, shape, request.seed, objection=objection)
@@ -208,8 +212,8 @@ def _pages(reply: Reply) -> list[Page]:
 def _page_shape(world: Vocabulary | None, outline: Outline) -> type[Page]:
     if not world:
         return Page
-    pattern = steering.sentence_pattern(world, outline.idea, outline.cast)
-    return create_model("Page", __base__=Page, text=_steered(pattern=pattern))
+    text = _steered(pattern=phrasing.page_pattern(world, outline.idea, outline.cast))
+    return create_model("Page", __base__=Page, text=text, place=_steered(enum=steering.places(world)))
 
 
 def write_pages(bench: Bench, request: WritePages) -> Pages:

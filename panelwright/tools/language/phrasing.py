@@ -1,0 +1,80 @@
+"""Patterns that hold the writer's sentences to what a closed world can show. The idea's own words stay open to it."""
+
+import re
+import string
+from collections.abc import Collection, Iterable
+
+from panelwright.tools.language import lexicon
+from panelwright.tools.language.verbs import DETERMINERS
+from panelwright.tools.language.vocabulary import Vocabulary, all_words
+from panelwright.tools.language.words import WORD, listed, own_words, past_forms
+
+_PLAIN_VERBS = listed("find nod shake make put open drop throw catch pick knock wake try start get lose blow")
+"""They draw as standing, but a writer that is denied them reaches for a worse word that begins alike."""
+_OPENERS = listed("Suddenly Finally Together One_day That_night")
+_FEELINGS = listed("""happy proud grateful excited thrilled delighted sad upset confused worried lonely tired lost stuck
+    trapped nervous bored shy surprised amazed scared afraid frightened startled angry grumpy frustrated""")
+_ADJECTIVES = listed("""big small little tiny tall long old new warm cold dark bright shiny pretty beautiful lovely
+    delicious tasty fresh sweet heavy broken lost missing hidden secret special favorite first last next best other own
+    good great perfect cozy quiet busy deep wide soft sunny snowy rainy magic magical young brave shy kind friendly
+    happy sad lonely grumpy curious clever wise very whole""")
+_NEED_NO_PICTURE = listed("""way idea plan time day evening friend friendship smile hug help turn walk trip journey
+    adventure game song story lesson fear courage joy heart breath rest nap end top edge middle side distance air
+    wind work mistake secret surprise other best own""")
+_AFTER_HER = listed("to and for with in on at up back out how about that if home")
+_SPEECH = ", '[A-Z][A-Za-z ,']{1,60}[.!?]'"
+_MOST_PHRASES = 14
+
+
+def _one_of(phrases: Iterable[str]) -> str:
+    # `re.escape` also escapes spaces, which a schema's dialect refuses.
+    return "(" + "|".join(re.sub(r"[\\.^$|?*+()[\]{}]", r"\\\g<0>", one) for one in dict.fromkeys(phrases)) + ")"
+
+
+def _word_other_than(words: Collection[str]) -> str:
+    """In small letters. A schema's dialect has no lookahead, so this spells out where a word may part from them."""
+    initials = sorted({word[0] for word in words if word})
+    parted = f"[{''.join(letter for letter in string.ascii_lowercase if letter not in initials)}][a-z-]{{0,18}}"
+    rests = {initial: {word[1:] for word in words if word[:1] == initial} for initial in initials}
+    alike = [f"{initial}{_word_other_than(rest)}{'?' * ('' not in rest)}" for initial, rest in rests.items()]
+    return f"({'|'.join([parted, *alike])})"
+
+
+def _rest(world: Vocabulary, idea: str, name: str, kinds: Iterable[str]) -> str:
+    """The rest of a sentence, in which every "a", "the" and "her" leads to something that can be seen."""
+    tables = world.props, world.places, world.belongings, lexicon.LIGHTS
+    nouns = [*(word for table in tables for word in all_words(table)), *world.scenery, *kinds]
+    nouns += [*lexicon.BODY_PARTS, *_NEED_NO_PICTURE, *own_words(idea)]
+    singular = (noun.removesuffix("s") for noun in nouns)
+    leading = f"({_one_of(DETERMINERS)}|her (an?|the)|{name}'s)"
+    thing = f"{leading}( {_one_of([*_ADJECTIVES, *own_words(idea)])},?){{0,2}} {_one_of(singular)}s?"
+    # A contraction, but no "dog's".
+    word = f"{_word_other_than(DETERMINERS)}('t)?"
+    return f"(,? ({thing}|{name}|{word}|her ({_one_of(_AFTER_HER)}|[a-z]{{3,12}}ly))){{0,{_MOST_PHRASES}}}( her)?"
+
+
+def premise_pattern(world: Vocabulary, idea: str) -> str:
+    """One line of a premise, which is written before the cast has names."""
+    kinds = [*all_words(world.kinds), *world.roles, *lexicon.ANY_CHILD]
+    return f"^[A-Z][a-z]{{0,15}}('s)?{_rest(world, idea, '[A-Z][a-z]{1,15}[.]?', kinds)}[.]?$"
+
+
+def page_pattern(world: Vocabulary, idea: str, cast: dict[str, str]) -> str:
+    """One sentence, in which named characters first do or feel something that can be drawn."""
+    verbs = [
+        *all_words(world.poses),
+        *(word for act in world.acts.values() for word in act.words),
+        *lexicon.HOLDING,
+        *lexicon.SEEING,
+        *all_words(world.stand_ins),
+        *_PLAIN_VERBS,
+        *(word for words in lexicon.MOODS.values() for word in words),
+        *own_words(idea),
+    ]
+    deed = f"({_one_of(form for verb in verbs for form in past_forms(verb))}|(was|were|felt) {_one_of(_FEELINGS)})"
+    who = _one_of(cast)
+    others = f"|, {who},? and {who}" * (len(cast) > 2) + f"| and {who}" * (len(cast) > 1)
+    subject = f"{who}(, the [a-z]{{2,12}}( [a-z]{{2,12}}){{0,3}},{others})?"
+    name = _one_of([*cast, *(word for word in WORD.findall(" ".join(cast)) if len(word) > 2)])
+    rest = _rest(world, idea, name, [kind.lower() for kind in cast.values()])
+    return f"^({_one_of(_OPENERS)}, )?{subject} {deed}{rest}([.!]|{_SPEECH})$"
