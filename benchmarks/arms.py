@@ -86,6 +86,7 @@ ARMS = {
     "with LoRAs": Arm("sheets", {"concepts": {"method": "lora"}}, DRAWN, "adapter"),
     "with the adapter": Arm("sheets", {}, DRAWN, "adapter"),
     "with the adapter and no words": Arm("sheets", {"concepts": {"spell_out_looks": False}}, DRAWN, "adapter"),
+    **{f"in {n} steps": Arm("sheets", {"diffusion": {"steps": n}}, DRAWN, "steps") for n in (12, 8, 6, 4)},
     "drawn": Arm("sheets", {}, DRAWN, "default"),
     "finished": Arm("drawn", {}, (), "default"),
 }

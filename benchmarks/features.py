@@ -65,6 +65,19 @@ def _command_line(folder: Path) -> Features:
     }
 
 
+def _further_note(folder: Path) -> Features:
+    """In a `feedback` command that has taken one note already."""
+    words = [sys.executable, "-m", "panelwright", "feedback", str(folder)]
+    process = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+    def note() -> None:
+        print(FEEDBACK, file=process.stdin, flush=True)
+        next(line for line in process.stdout or () if line.startswith("Look at"))
+
+    note()
+    return {"redraw a panel": note, "leave": process.communicate}
+
+
 def _http(server: Server, name: str) -> Features:
     def asking(path: str, **body: str) -> Callable[[], object]:
         return lambda: (server.post(f"{name}/{path}", **body), server.settled(name))
@@ -127,9 +140,10 @@ def main() -> None:
         for panels in options.panels:
             own = {
                 name: shutil.copytree(out / str(panels), library / f"{name}-{panels}")
-                for name in ("command", "http", "studio")
+                for name in ("command", "notes", "http", "studio")
             }
             _report(panels, "command line", _command_line(own["command"]))
+            _report(panels, "command line, a further note", _further_note(own["notes"]))
             _report(panels, "HTTP", _http(server, own["http"].name))
             _report(panels, "studio", _studio(page, server, own["studio"].name))
 

@@ -1,6 +1,8 @@
 """The `panelwright` command: its arguments and its exit codes."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -109,7 +111,9 @@ def parser() -> argparse.ArgumentParser:
         command.add_argument("--spend", type=float, metavar="DOLLARS", help="the story's cap on the Images API")
     others["revise"].add_argument("file", type=Path, metavar="FILE")
     others["revise"].add_argument("--panels", type=int, metavar="N", help="how many pages to divide prose into")
-    others["feedback"].add_argument("text", metavar="TEXT")
+    others["feedback"].add_argument(
+        "text", nargs="?", metavar="TEXT", help="without it, notes are read a line at a time, and the models load once"
+    )
     others["edit"].add_argument("change", nargs=argparse.REMAINDER, metavar="OPERATION ...")
     others["fork"].add_argument("new", type=Path, metavar="NEW", help="a new folder for the copy")
     others["fork"].add_argument("--version", type=int, metavar="N", help="default: the present one")
@@ -124,6 +128,9 @@ def parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parser().parse_args(arguments)
+    # Each full collection walks all that torch imports, which costs seconds on the way in and on the way out.
+    gc.set_threshold(*gc.get_threshold()[:2], 500)
+    atexit.register(gc.freeze)
     for library in ("TRANSFORMERS", "DIFFUSERS", "HF_HUB"):
         os.environ.setdefault(f"{library}_VERBOSITY", "error")
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -1,12 +1,14 @@
 """What each command does and prints."""
 
 import json
+import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable
 from dataclasses import fields
+from functools import partial
 
 from panelwright.brief import Options
-from panelwright.console import say, watching
+from panelwright.console import notes, say, watching
 from panelwright.edit_command import read_change
 from panelwright.errors import Mistake, shell_word
 from panelwright.formats import archive, text
@@ -68,7 +70,13 @@ def resume(options: Namespace) -> None:
 
 
 def feedback(options: Namespace) -> int:
-    return Mistake.exit_code if _run(Project(options.folder), lambda project: project.feedback(options.text)) else 0
+    project, asked = Project(options.folder), 0
+    for note in notes() if options.text is None else [options.text]:
+        asked = _run(project, partial(Project.feedback, text=note))
+        # A file's next line was not written as the answer.
+        if asked and options.text is None and not sys.stdin.isatty():
+            break
+    return Mistake.exit_code if asked else 0
 
 
 def edit(options: Namespace) -> int:

@@ -1,9 +1,10 @@
-"""Progress in the terminal, and Ctrl-C."""
+"""The terminal: notes typed in, progress, and Ctrl-C."""
 
 import signal
+import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from rich.console import Console
 from rich.live import Live
@@ -17,6 +18,16 @@ from panelwright.project import Project
 
 def say(*lines: str) -> None:
     print(printable("\n".join(lines)), flush=True)
+
+
+def notes() -> Iterator[str]:
+    """The lines that are typed or piped in, until the input ends."""
+    if typed := sys.stdin.isatty():
+        say("Give one note to a line. Ctrl-C leaves.")
+    with suppress(EOFError):
+        while True:
+            if note := input("> " * typed).strip("\ufeff \t\r"):
+                yield note
 
 
 def _time_left(seconds: float) -> str:

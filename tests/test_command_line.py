@@ -1,5 +1,6 @@
 """The command as a user meets it, in processes of its own where that matters."""
 
+import io
 import json
 import shutil
 import signal
@@ -79,6 +80,16 @@ def test_help_and_show_load_no_model_library(finished):
     words = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "Mina" in words
     assert not {"torch", "transformers", "autogen_core", "openai"} & set(words)
+
+
+def test_notes_are_taken_a_line_at_a_time_until_one_gets_a_question(plan, tmp_path, monkeypatch):
+    assert main(["new", "--from", str(plan), "--profile", "pocket", "--review", "--out", str(tmp_path / "p")]) == 0
+    lines = "\ufeffgive Mina a crown\r\n\nmake scene 1 night\ngive Zebedee a cape\ngive Mina a scarf\n"
+    monkeypatch.setattr(sys, "stdin", io.StringIO(lines))
+    assert main(["feedback", str(tmp_path / "p")]) == 2
+    story = Project(tmp_path / "p").story
+    look = story.sheets[story.worn("mina", story.panels[0])].look
+    assert (look.trait("hat").item, look.trait("scarf"), story.panels[0].light) == ("crown", None, "night")
 
 
 def test_the_transcript_shows_calls_with_inputs_times_and_pictures(finished, capsys):

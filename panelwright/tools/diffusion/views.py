@@ -1,6 +1,6 @@
 """Turns any picture of a subject into the pictures that its concept is learned from."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -30,7 +30,7 @@ class View(NamedTuple):
     def filled(self) -> Image.Image:
         """Cropped to the subject, for an encoder that sees few pixels."""
         part = self.picture.crop(self.mask.getbbox())
-        return ImageOps.pad(part, (max(part.size),) * 2, color=tuple(np.asarray(self.picture)[0, 0].tolist()))
+        return ImageOps.pad(part, (max(part.size),) * 2, color=cast(tuple[int, ...], self.picture.getpixel((0, 0))))
 
 
 def _from_sheet(bench: Bench, sheet: Image.Image, word: str) -> tuple[Image.Image, float]:

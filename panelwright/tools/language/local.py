@@ -7,7 +7,7 @@ from typing import Any
 
 import llguidance.hf
 import torch
-from llguidance import LLMatcher
+from llguidance import LLMatcher, LLParserLimits
 from torch import Tensor
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
@@ -17,6 +17,8 @@ from panelwright.tools.language.narrow import narrow
 from panelwright.tools.language.question import MOST_TOKENS, Message, Task
 
 JSON_LAYOUT: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+LIMITS = LLParserLimits(initial_lexer_fuel=10**8, step_lexer_fuel=10**7)
+"""The stock limits guard a shared server, and a long idea's pattern could pass them."""
 MIN_P = 0.1
 SOME_DAY = "{% macro strftime_now(form) %}1 January 2026{% endmacro %}"
 """Some chat templates tell the model the date, which would make a seed give another story tomorrow."""
@@ -43,7 +45,8 @@ class LocalChat:
         # Always read in the same pieces, so that a resumed run rounds as an unbroken one does.
         self._check = check
         decoder = copy.deepcopy(self._read_examples(tuple(tokens[: shared_length(opening, tokens[:-1])])))
-        matcher = LLMatcher(self.vocabulary, LLMatcher.grammar_from_json_schema(schema, JSON_LAYOUT), log_level=0)
+        grammar = LLMatcher.grammar_from_json_schema(schema, JSON_LAYOUT)
+        matcher = LLMatcher(self.vocabulary, grammar, log_level=0, limits=LIMITS)
         generator = torch.Generator().manual_seed(seed)
         written: list[int] = []
         while len(written) < MOST_TOKENS:

@@ -1,8 +1,9 @@
 """Patterns that hold the writer's sentences to what a closed world can show. The idea's own words stay open to it."""
 
-import re
 import string
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
+from itertools import groupby
+from operator import itemgetter
 
 from panelwright.tools.language import lexicon
 from panelwright.tools.language.verbs import DETERMINERS
@@ -26,16 +27,27 @@ _SPEECH = ", '[A-Z][A-Za-z ,']{1,60}[.!?]'"
 _MOST_PHRASES = 14
 
 
+def _by_initial(words: Iterable[str]) -> dict[str, set[str]]:
+    """Each first letter, and what may follow it."""
+    return {
+        initial: {word[1:] for word in some} for initial, some in groupby(sorted(filter(None, words)), itemgetter(0))
+    }
+
+
 def _one_of(phrases: Iterable[str]) -> str:
+    """As a tree of shared beginnings. A flat list of hundreds is more than a decoder's grammar engine will take."""
+    phrases = set(phrases)
     # `re.escape` also escapes spaces, which a schema's dialect refuses.
-    return "(" + "|".join(re.sub(r"[\\.^$|?*+()[\]{}]", r"\\\g<0>", one) for one in dict.fromkeys(phrases)) + ")"
+    ways = ["\\" * (one in r"\.^$|?*+()[]{}") + one + _one_of(rest) for one, rest in _by_initial(phrases).items()]
+    if not ways or (len(ways) == 1 and "" not in phrases):
+        return "".join(ways)
+    return f"({'|'.join(ways)}){'?' * ('' in phrases)}"
 
 
-def _word_other_than(words: Collection[str]) -> str:
+def _word_other_than(words: Iterable[str]) -> str:
     """In small letters. A schema's dialect has no lookahead, so this spells out where a word may part from them."""
-    initials = sorted({word[0] for word in words if word})
-    parted = f"[{''.join(letter for letter in string.ascii_lowercase if letter not in initials)}][a-z-]{{0,18}}"
-    rests = {initial: {word[1:] for word in words if word[:1] == initial} for initial in initials}
+    rests = _by_initial(words)
+    parted = f"[{''.join(letter for letter in string.ascii_lowercase if letter not in rests)}][a-z-]{{0,18}}"
     alike = [f"{initial}{_word_other_than(rest)}{'?' * ('' not in rest)}" for initial, rest in rests.items()]
     return f"({'|'.join([parted, *alike])})"
 

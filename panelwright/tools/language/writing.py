@@ -5,7 +5,7 @@ import random
 import re
 from typing import Annotated, Any
 
-from pydantic import Field, create_model
+from pydantic import Field, WithJsonSchema, create_model
 
 from panelwright.tools.bench import Bench
 from panelwright.tools.language import lexicon, phrasing, steering
@@ -160,7 +160,8 @@ def is_low_point(number: int, total: int) -> bool:
 
 def _steered(**schema: Any) -> Any:
     """Like `line`, it steers decoding and is not held against a server's reply."""
-    return Annotated[Text, Field(json_schema_extra=schema)]
+    # No limit on length goes with it, since a grammar engine would have to intersect the two.
+    return Annotated[Text, WithJsonSchema({"type": "string", **schema})]
 
 
 def _premise_shape(world: Vocabulary | None, idea: str, wanted: int) -> type[Premise]:

@@ -19,9 +19,8 @@ def _bands(bodies: Mask, count: int, stacked: bool) -> list[Mask]:
     return [bodies & (along >= start) & (along <= end) for start, end in edges]
 
 
-def _bodies(own: Finder, picture: Image.Image, whole: Mask, cast: Sequence[Target]) -> Mask:
-    things = (own.outline(picture, target.holding_label) for target in cast if target.holding_label)
-    return whole & ~masks.union(things, picture.size)
+def _things(own: Finder, picture: Image.Image, cast: Sequence[Target]) -> Mask:
+    return masks.union((own.outline(picture, one.holding_label) for one in cast if one.holding_label), picture.size)
 
 
 def _grown(picture: Image.Image, whole: Mask, bodies: Mask, seeds: Sequence[Mask]) -> list[Mask]:
@@ -31,7 +30,7 @@ def _grown(picture: Image.Image, whole: Mask, bodies: Mask, seeds: Sequence[Mask
 
 def by_names(own: Finder, picture: Image.Image, whole: Mask, cast: Sequence[Target]) -> list[Mask] | None:
     """If the finder can tell their kinds apart."""
-    bodies = _bodies(own, picture, whole, cast)
+    bodies = whole & ~_things(own, picture, cast)
     named = [own.outline(picture, target.label) & bodies for target in cast]
     sole = [masks.shrink(one & (np.sum(named, 0) == 1), min(picture.size) / 64) for one in named]
     return _grown(picture, whole, bodies, sole) if all(one.mean() > SMALLEST for one in sole) else None
@@ -43,9 +42,11 @@ def apart(
     """All that is drawn on the paper; and each one's part of it, with how much of that is of the right kind."""
     own, everything = finder(bench), np.ones(picture.size[::-1], bool)
     whole = masks.union((one.mask for one in own.find(picture, [target.label for target in cast])), picture.size)
-    if not _bodies(own, picture, whole, cast).any():
+    things = _things(own, picture, cast)
+    if not (whole & ~things).any():
         return everything, [(everything, -1)] * len(cast)
-    bodies = _bodies(own, picture, whole := masks.sharpened(picture, whole, reach=masks.ON_PAPER), cast)
+    whole = masks.sharpened(picture, whole, reach=masks.ON_PAPER)
+    bodies = whole & ~things
     parts = by_names(own, picture, whole, cast) or _grown(picture, whole, bodies, _bands(bodies, len(cast), stacked))
     if len(parts) < len(cast):
         return whole, [(whole, -1)] * len(cast)
