@@ -53,20 +53,21 @@ class Decoder:
     def __init__(self, model: Any) -> None:
         self._cache = DynamicCache(config=model.config)
         # A sliding window or a recurrent state cannot take back a wrong guess.
-        self._guesses = all(type(layer) is DynamicLayer for layer in self._cache.layers)
-        if self._guesses:
+        self.rewinds = all(type(layer) is DynamicLayer for layer in self._cache.layers)
+        if self.rewinds:
             self._cache.layers = [_RoomyLayer() for _ in self._cache.layers]
         self._read: list[int] = []
         self._scores = torch.empty(0)
 
     @torch.no_grad()
     def scores(self, model: Any, tokens: list[int], check: Callable[[], None], *, guessing: bool = True) -> Tensor:
-        """For the token after `tokens`, which continue those of the call before."""
-        known = shared_length(self._read, tokens)
+        """For the token after `tokens`. Unless it `rewinds`, they must continue those of the call before."""
+        scored = len(self._read) - len(tokens) < len(self._scores)
+        known = shared_length(self._read, tokens if scored else tokens[:-1])
         if known < len(tokens):
             if wrong := len(self._read) - known:
                 self._cache.crop(-wrong)
-            ahead = guess(tokens, ROWS_FOR_ONE - len(tokens) + known) if guessing and self._guesses else []
+            ahead = guess(tokens, ROWS_FOR_ONE - len(tokens) + known) if guessing and self.rewinds else []
             self._read = tokens + ahead
             for chunk in torch.tensor([self._read[known:]], device=model.device).split(PROMPT_CHUNK, 1):
                 check()

@@ -8,18 +8,17 @@ from typing import Any
 import llguidance.hf
 import torch
 from llguidance import LLMatcher, LLParserLimits
-from torch import Tensor
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from panelwright.tools.device import best_device
 from panelwright.tools.language.decoding import Decoder, shared_length
 from panelwright.tools.language.narrow import narrow
-from panelwright.tools.language.question import MOST_TOKENS, Message, Task
+from panelwright.tools.language.question import Message, Task
+from panelwright.tools.language.sampling import sample
 
 JSON_LAYOUT: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
 LIMITS = LLParserLimits(initial_lexer_fuel=10**8, step_lexer_fuel=10**7)
 """The stock limits guard a shared server, and a long idea's pattern could pass them."""
-MIN_P = 0.1
 SOME_DAY = "{% macro strftime_now(form) %}1 January 2026{% endmacro %}"
 """Some chat templates tell the model the date, which would make a seed give another story tomorrow."""
 
@@ -47,20 +46,14 @@ class LocalChat:
         decoder = copy.deepcopy(self._read_examples(tuple(tokens[: shared_length(opening, tokens[:-1])])))
         grammar = LLMatcher.grammar_from_json_schema(schema, JSON_LAYOUT)
         matcher = LLMatcher(self.vocabulary, grammar, log_level=0, limits=LIMITS)
-        generator = torch.Generator().manual_seed(seed)
-        written: list[int] = []
-        while len(written) < MOST_TOKENS:
-            forced = matcher.compute_ff_tokens()
-            matcher.consume_tokens(forced)
-            written += forced
-            if matcher.is_stopped():
-                break
-            scores = decoder.scores(self.model, tokens + written, check)
-            allowed = torch.frombuffer(bytearray(matcher.compute_logit_bias()), dtype=torch.uint8) > 0
-            written.append(
-                _sample(scores.masked_fill(~allowed[: len(scores)], -torch.inf), task.temperature, generator)
-            )
-            matcher.consume_token(written[-1])
+        written = sample(
+            lambda so_far: decoder.scores(self.model, tokens + so_far, check),
+            matcher,
+            self.vocabulary,
+            task.temperature,
+            seed,
+            retreating=task.retreats and decoder.rewinds,
+        )
         return str(self.tokenizer.decode(written, skip_special_tokens=True, clean_up_tokenization_spaces=False))
 
     def _tokens(self, messages: list[Message], add_generation_prompt: bool) -> list[int]:
@@ -73,10 +66,3 @@ class LocalChat:
         decoder = Decoder(self.model)
         decoder.scores(self.model, list(tokens), self._check, guessing=False)
         return decoder
-
-
-def _sample(scores: Tensor, temperature: float, generator: torch.Generator) -> int:
-    if not temperature:
-        return int(scores.argmax())
-    chances = (scores / temperature).softmax(0)
-    return int(torch.multinomial(chances * (chances >= MIN_P * chances.max()), 1, generator=generator))

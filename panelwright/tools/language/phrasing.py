@@ -22,7 +22,8 @@ _ADJECTIVES = listed("""big small little tiny tall long old new warm cold dark b
 _NEED_NO_PICTURE = listed("""way idea plan time day evening friend friendship smile hug help turn walk trip journey
     adventure game song story lesson fear courage joy heart breath rest nap end top edge middle side distance air
     wind work mistake secret surprise other best own""")
-_AFTER_HER = listed("to and for with in on at up back out how about that if home")
+_AFTER_HER = listed("to and for with in on at up back out how about that if home tightly warmly gently")
+_CROWDS = [*lexicon.CROWDS, *listed("everyone everybody kids others families")]
 _SPEECH = ", '[A-Z][A-Za-z ,']{1,60}[.!?]'"
 _MOST_PHRASES = 14
 
@@ -54,15 +55,14 @@ def _word_other_than(words: Iterable[str]) -> str:
 
 def _rest(world: Vocabulary, idea: str, name: str, kinds: Iterable[str]) -> str:
     """The rest of a sentence, in which every "a", "the" and "her" leads to something that can be seen."""
-    tables = world.props, world.places, world.belongings, lexicon.LIGHTS
-    nouns = [*(word for table in tables for word in all_words(table)), *world.scenery, *kinds]
-    nouns += [*lexicon.BODY_PARTS, *_NEED_NO_PICTURE, *own_words(idea)]
+    nouns = [*all_words(world.props, world.places, world.belongings, lexicon.LIGHTS), *world.scenery, *kinds]
+    nouns += [*lexicon.BODY_PARTS, *_NEED_NO_PICTURE, *(word for word in own_words(idea) if word not in _CROWDS)]
     singular = (noun.removesuffix("s") for noun in nouns)
     leading = f"({_one_of(DETERMINERS)}|her (an?|the)|{name}'s)"
     thing = f"{leading}( {_one_of([*_ADJECTIVES, *own_words(idea)])},?){{0,2}} {_one_of(singular)}s?"
     # A contraction, but no "dog's".
-    word = f"{_word_other_than(DETERMINERS)}('t)?"
-    return f"(,? ({thing}|{name}|{word}|her ({_one_of(_AFTER_HER)}|[a-z]{{3,12}}ly))){{0,{_MOST_PHRASES}}}( her)?"
+    word = f"{_word_other_than([*DETERMINERS, *_CROWDS])}('t)?"
+    return f"(,? ({thing}|{name}|{word}|her {_one_of(_AFTER_HER)})){{0,{_MOST_PHRASES}}}( her)?"
 
 
 def premise_pattern(world: Vocabulary, idea: str) -> str:
@@ -74,11 +74,10 @@ def premise_pattern(world: Vocabulary, idea: str) -> str:
 def page_pattern(world: Vocabulary, idea: str, cast: dict[str, str]) -> str:
     """One sentence, in which named characters first do or feel something that can be drawn."""
     verbs = [
-        *all_words(world.poses),
+        *all_words(world.poses, world.stand_ins),
         *(word for act in world.acts.values() for word in act.words),
         *lexicon.HOLDING,
         *lexicon.SEEING,
-        *all_words(world.stand_ins),
         *_PLAIN_VERBS,
         *(word for words in lexicon.MOODS.values() for word in words),
         *own_words(idea),

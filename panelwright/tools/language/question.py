@@ -16,6 +16,8 @@ class Task:
     instruction: str
     examples: tuple[tuple[str, dict[str, Any]], ...] = ()
     temperature: float = 0
+    retreats: bool = False
+    """Its schema may forbid much that the model would say, so a local one takes back words that lead nowhere."""
 
     def messages(self) -> list[Message]:
         messages = [{"role": "system", "content": f"{self.instruction} Reply with JSON only."}]

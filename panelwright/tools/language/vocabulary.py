@@ -12,7 +12,7 @@ from pydantic import Field
 from panelwright.configs.profile import locate
 from panelwright.tools.bench import Bench
 from panelwright.tools.language.lexicon import ANIMALS, PEOPLE
-from panelwright.tools.language.words import Key, first, hits, lookup
+from panelwright.tools.language.words import first, hits, lookup
 from panelwright.values import Layout, Side, Value
 
 Table = dict[str, list[str]]
@@ -93,8 +93,8 @@ def vocabulary(bench: Bench) -> Vocabulary | None:
     return _read(path) if path else None
 
 
-def all_words(table: Mapping[Key, list[str]]) -> list[str]:
-    return [word for key, words in table.items() for word in (key, *words)]
+def all_words(*tables: Mapping[Any, list[str]]) -> list[str]:
+    return [word for table in tables for key, words in table.items() for word in (key, *words)]
 
 
 def known(text: str, table: Table) -> str | None:
@@ -103,9 +103,12 @@ def known(text: str, table: Table) -> str | None:
 
 def thing_in(text: str, table: Table) -> str | None:
     """As `known`, but a verb or an owner is no thing: whoever is invited holds no invitation."""
-    nouns = set(all_words(table))
+    nouns = all_words(table)
     things = re.sub(r"\w+(?:ed|ing|['\u2019]s)\b", lambda word: word[0] if word[0].lower() in nouns else "x", text)
-    return known(things, table)
+    found = hits(things, nouns)
+    # A toy clock is a clock.
+    heads = (one for one in found if all(other.start != one.start + len(one.phrase.split()) for other in found))
+    return next((known(head.phrase, table) for head in heads), None)
 
 
 def words_for(text: str, key: str, table: Table) -> str:

@@ -51,6 +51,7 @@ PREMISE = Task(
         ),
     ),
     temperature=0.7,
+    retreats=True,
 )
 PAGES = Task(
     "You write picture stories for an illustrator. Each page is its place and one sentence of under 14 words, in which "
@@ -71,6 +72,7 @@ PAGES = Task(
         ),
     ),
     temperature=0.6,
+    retreats=True,
 )
 
 
