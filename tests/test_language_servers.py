@@ -84,6 +84,14 @@ def test_a_premise_can_come_back_from_the_service_s_worker(mock):
     assert pickle.loads(pickle.dumps(premise(mock, GOOD))).cast[0].name == "Fen"
 
 
+def test_a_pattern_goes_to_the_server_s_decoder_and_stays_out_of_the_model_s_context(mock):
+    premise(mock, GOOD)
+    [(_, body)] = mock.requests
+    assert "pattern" in body["response_format"]["json_schema"]["schema"]["properties"]["plot"]
+    assert '"plot"' in body["messages"][0]["content"]
+    assert len(json.dumps(body["messages"])) < 8000
+
+
 def test_a_rate_limit_is_waited_out(mock):
     assert premise(mock, (429, {}), GOOD).title == "T"
 

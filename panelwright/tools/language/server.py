@@ -12,6 +12,11 @@ from panelwright.tools.language.question import MOST_TOKENS, Message, Task
 from panelwright.tools.servers import Client, key_variable
 
 
+def _without_pattern(part: dict[str, Any]) -> dict[str, Any]:
+    """It is meant for a decoder, and a closed world's would fill a small model's context."""
+    return {key: value for key, value in part.items() if key != "pattern"}
+
+
 class ServerChat:
     def __init__(self, model: str, url: str, timeout: float) -> None:
         self._model, self._url = model, url
@@ -29,7 +34,8 @@ class ServerChat:
         check()
         system, *rest = task.messages() + messages
         # Many servers never show the schema to the model, and some ignore it.
-        system = system | {"content": f"{system['content']} Follow this schema: {json.dumps(schema)}"}
+        shown = json.dumps(json.loads(json.dumps(schema), object_hook=_without_pattern))
+        system = system | {"content": f"{system['content']} Follow this schema: {shown}"}
         options = {
             "temperature": task.temperature,
             "seed": seed,
