@@ -43,6 +43,7 @@ def staged(bench, page, place="", before=()):
         ("Mia hugged Rex.", "{0} petting {1}", ["Mia", "Rex"]),
         ("Tom carried Rex home.", "{0} carrying {1}", ["Tom", "Rex"]),
         ("Mia and Tom sat on a bench.", "{all} sitting on a bench", ["Mia", "Tom"]),
+        ("Mia gave Tom a big hug.", "{0} hugging {1}", ["Mia", "Tom"]),
         ("Mia held Tom's hand.", "{all} holding hands", ["Mia", "Tom"]),
         ("Mia held a cup in her hands and looked at Tom.", None, []),
         ("Mia wanted to hug Tom.", None, []),
@@ -95,6 +96,7 @@ def test_whoever_is_missing_is_not_in_the_picture(bench, page):
         ("Tom waved at her house.", ("Mia",), {"Tom": "waving"}),
         ("Tom waved and said, 'We are late!'", ("Mia", "Ben"), {"Tom": "waving"}),
         ("Mia waved at Tom and ran home.", (), {"Mia": "waving", "Tom": "standing"}),
+        ("Mia and Tom flew their kite.", (), {"Mia": "holding a kite", "Tom": "cheering"}),
         ("Mia sat and watched Tom run.", (), {"Mia": "sitting", "Tom": "running"}),
     ],
 )

@@ -31,6 +31,8 @@ def world(bench):
         ("Pip looked at the calendar.", False),
         ("Pip looked at Mira's calendar.", False),
         ("Pip invited everyone.", False),
+        ("Pip watched the ball roll away, sighing.", True),
+        ("Pip held the cake tin.", False),
         ("Pip ran to her mom.", False),
         ("Pip ran to Grandma.", False),
         ("Pip readed the map.", False),
@@ -44,6 +46,18 @@ def world(bench):
 def test_a_page_opens_with_someone_doing_what_can_be_drawn_or_what_the_idea_asks(world, page, allowed):
     pattern = phrasing.page_pattern(world, "A hamster builds a dam", {"Dr. Mira": "woman", "Pip": "hamster"})
     assert bool(re.fullmatch(pattern, page)) == allowed
+
+
+@pytest.mark.parametrize(
+    ("line", "allowed"),
+    [("Mr. Bell and a girl fly a kite", True), ("A fox finds Mr. Bell's key.", True), ("Ada wants a violin", False)],
+)
+def test_a_premise_turns_on_what_can_be_drawn(world, line, allowed):
+    assert bool(re.fullmatch(phrasing.premise_pattern(world, "Being kind"), line)) == allowed
+
+
+def test_a_story_goes_to_the_sky_only_if_its_idea_does(world):
+    assert ["sky" in steering.places(world, idea) for idea in ("A kite", "A boat in the clouds")] == [False, True]
 
 
 def test_the_cast_may_be_any_creature_of_the_idea_but_not_its_props_places_or_crowds(world):

@@ -8,7 +8,7 @@ from operator import itemgetter
 from panelwright.tools.language import lexicon
 from panelwright.tools.language.verbs import DETERMINERS
 from panelwright.tools.language.vocabulary import Vocabulary, all_words
-from panelwright.tools.language.words import WORD, listed, own_words, past_forms
+from panelwright.tools.language.words import FUNCTION_WORDS, WORD, listed, own_words, past_forms
 
 _PLAIN_VERBS = listed("find nod shake make put open drop throw catch pick knock wake try start get lose blow")
 """They draw as standing, but a writer that is denied them reaches for a worse word that begins alike."""
@@ -23,9 +23,10 @@ _NEED_NO_PICTURE = listed("""way idea plan time day evening friend friendship sm
     adventure game song story lesson fear courage joy heart breath rest nap end top edge middle side distance air
     wind work mistake secret surprise other best own""")
 _AFTER_HER = listed("to and for with in on at up back out how about that if home tightly warmly gently")
+_AFTER_A_THING = listed("""again home high tight aloud inside outside like because instead next alone fell flew broke
+    blew grew went came got began stuck lay sat roll fall grow shine bloom fly float bounce sink sank""")
 _CROWDS = [*lexicon.CROWDS, *listed("everyone everybody kids others families")]
 _SPEECH = ", '[A-Z][A-Za-z ,']{1,60}[.!?]'"
-_MOST_PHRASES = 14
 
 
 def _by_initial(words: Iterable[str]) -> dict[str, set[str]]:
@@ -53,22 +54,25 @@ def _word_other_than(words: Iterable[str]) -> str:
     return f"({'|'.join([parted, *alike])})"
 
 
-def _rest(world: Vocabulary, idea: str, name: str, kinds: Iterable[str]) -> str:
-    """The rest of a sentence, in which every "a", "the" and "her" leads to something that can be seen."""
-    nouns = [*all_words(world.props, world.places, world.belongings, lexicon.LIGHTS), *world.scenery, *kinds]
-    nouns += [*lexicon.BODY_PARTS, *_NEED_NO_PICTURE, *(word for word in own_words(idea) if word not in _CROWDS)]
-    singular = (noun.removesuffix("s") for noun in nouns)
+def _thing(world: Vocabulary, idea: str, name: str, kinds: Iterable[str]) -> str:
+    """An "a", "the" or "her", and then something that can be seen."""
+    own = [word for word in own_words(idea) if word not in _CROWDS]
+    drawn = [*all_words(world.props, world.places, world.belongings, lexicon.LIGHTS), *world.scenery, *kinds]
+    nouns = (noun.removesuffix("s") for noun in (*drawn, *lexicon.BODY_PARTS, *_NEED_NO_PICTURE, *own))
     leading = f"({_one_of(DETERMINERS)}|her (an?|the)|{name}'s)"
-    thing = f"{leading}( {_one_of([*_ADJECTIVES, *own_words(idea)])},?){{0,2}} {_one_of(singular)}s?"
-    # A contraction, but no "dog's".
-    word = f"{_word_other_than([*DETERMINERS, *_CROWDS])}('t)?"
-    return f"(,? ({thing}|{name}|{word}|her {_one_of(_AFTER_HER)})){{0,{_MOST_PHRASES}}}( her)?"
+    return f"{leading}( {_one_of([*_ADJECTIVES, *own])},?){{0,2}} {_one_of(nouns)}s?"
+
+
+def _loose(name: str) -> str:
+    """A word that leads to no thing and is no crowd."""
+    return f"({name}|{_word_other_than([*DETERMINERS, *_CROWDS])}('t)?|her {_one_of(_AFTER_HER)})"
 
 
 def premise_pattern(world: Vocabulary, idea: str) -> str:
     """One line of a premise, which is written before the cast has names."""
-    kinds = [*all_words(world.kinds), *world.roles, *lexicon.ANY_CHILD]
-    return f"^[A-Z][a-z]{{0,15}}('s)?{_rest(world, idea, '[A-Z][a-z]{1,15}[.]?', kinds)}[.]?$"
+    name = "((Mrs?|Ms|Dr)[.] )?[A-Z][a-z]{1,15}"
+    thing = _thing(world, idea, name, [*all_words(world.kinds), *world.roles, *lexicon.ANY_CHILD])
+    return f"^(A|{name}('s)?)(,? ({thing}|{_loose(name)})){{1,18}}( her)?[.]?$"
 
 
 def page_pattern(world: Vocabulary, idea: str, cast: dict[str, str]) -> str:
@@ -87,5 +91,8 @@ def page_pattern(world: Vocabulary, idea: str, cast: dict[str, str]) -> str:
     others = f"|, {who},? and {who}" * (len(cast) > 2) + f"| and {who}" * (len(cast) > 1)
     subject = f"{who}(, the [a-z]{{2,12}}( [a-z]{{2,12}}){{0,3}},{others})?"
     name = _one_of([*cast, *(word for word in WORD.findall(" ".join(cast)) if len(word) > 2)])
-    rest = _rest(world, idea, name, [kind.lower() for kind in cast.values()])
+    thing, loose = _thing(world, idea, name, [kind.lower() for kind in cast.values()]), f"(,? {_loose(name)})"
+    # Any word at all would make "the baby" into "the baby bottle".
+    after = f"({name}|{_one_of([*FUNCTION_WORDS - {*DETERMINERS}, *_AFTER_A_THING])}|[a-z]{{2,12}}(ed|ing|ly))"
+    rest = f"{loose}{{0,12}}(,? {thing}(,? {after}{loose}{{0,10}})?){{0,4}}( her)?"
     return f"^({_one_of(_OPENERS)}, )?{subject} {deed}{rest}([.!]|{_SPEECH})$"

@@ -16,6 +16,7 @@ from panelwright.tools.language.words import Hit, first, left_over, listed, look
 from panelwright.values import Shared, Side, Value, Wording, derive_seed
 
 _DONE_TO_ONE = re.compile(r"\bhim\b|\bher(?:$|,| (?:an?|the|and|\w+ly|up|back)\b)")
+_A_HUG = re.compile(r"\bg[ai]v\w+ (.{1,30}?) an? (?:\w+ )?hug\b")
 _WIELDING = listed("wave fly play bounce")
 _LETTING_GO = listed("drop kick lose")
 _PAINTS = "red", "blue", "green", "yellow", "purple"
@@ -114,7 +115,7 @@ def _thing_for(act: Act, verb: Hit, deed: Deed, words: str, world: Vocabulary) -
 def _scenes(request: WordPage, world: Vocabulary) -> Iterator[_Scene]:
     """For each character, the act that it names first comes first."""
     for deed in request.deeds:
-        words = in_sight(deed.words)
+        words = _A_HUG.sub(r"hugged \1", in_sight(deed.words))
         named = [(verb, act) for act in world.acts.values() for verb in verbs.as_verbs(words, act.words)[:1]]
         for verb, act in sorted(named, key=lambda one: one[0].start):
             thing = _thing_for(act, verb, deed, words, world)
@@ -184,6 +185,8 @@ def _alone(bench: Bench, deed: Deed, who: Wording, world: Vocabulary, may_hold: 
     if thing and may_hold and holds and _able("holding", who, world) == "holding":
         side = _turned(_side(deed), "holding", who, world)
         return Pose(who=deed.who, words=f"holding {with_article(thing)}", holding=thing, side=side), False
+    if in_hand and first(clause, _WIELDING):  # someone else has it
+        pose = "cheering"
     if not (pose or hint or who.label in world.undressed):
         hint = nearest(bench, verbs.doings(action), world.poses, world.likeness["poses"])
     struck = _able(pose or hint or "standing", who, world)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from panelwright.tools.language import lexicon
 from panelwright.tools.language.sentences import QUOTED
-from panelwright.tools.language.vocabulary import Vocabulary, all_words, known, says, thing_in
+from panelwright.tools.language.vocabulary import Table, Vocabulary, all_words, known, says, thing_in
 from panelwright.tools.language.words import first, hits, lookup, own_words
 
 _MANY = re.compile(f"[^su]s$|^(?:{'|'.join(lexicon.CROWDS)})$")
@@ -55,15 +55,21 @@ def advice(world: Vocabulary) -> str:
     return f"Good for a picture: {', '.join(verbs)}\nThe only things that can be drawn: {', '.join(things)}"
 
 
-def places(world: Vocabulary) -> list[str]:
-    return list(dict.fromkeys(_PREPOSITION.sub("", name) for name in all_words(world.places)))
+def _names(places: Table) -> list[str]:
+    return list(dict.fromkeys(_PREPOSITION.sub("", name) for name in all_words(places)))
+
+
+def places(world: Vocabulary, idea: str) -> list[str]:
+    """Where a page may be. A kite in the sky must not take its owner up with it."""
+    shut = [place for place in world.groundless if not says(idea, place, world.places)]
+    return _names({place: words for place, words in world.places.items() if place not in shut})
 
 
 def places_in(world: Vocabulary, text: str) -> list[str]:
     """Names that touch are one, as in "snowy woods", and a part of one is none, as the sea is of "under the sea"."""
     found: list[str] = []
     end = -1
-    for start, name in hits(text, places(world)):
+    for start, name in hits(text, _names(world.places)):
         if start >= end:
             found.append(f"{found.pop()} {name}" if start == end else name)
             end = start + len(name.split())
@@ -90,7 +96,8 @@ def settle_places(world: Vocabulary, idea: str, pages: Sequence[tuple[str, str]]
             place = next((own[one] for one in said if one in own), settled[-1] if settled else place)
         # One name for one place, or it would be drawn twice.
         settled.append(next(name for name in (*settled, place) if drawn(name) == drawn(place)))
-    if own and own.keys().isdisjoint(map(drawn, settled)):
+    named = {drawn(name) for text, _ in pages for name in places_in(world, text)}
+    if own and {*own, *named}.isdisjoint(map(drawn, settled)):
         settled = [list(own.values())[-1]] * len(pages)
     night = lookup(idea, lexicon.LIGHTS) == "night"
     return [place.removesuffix(_AT_NIGHT) + _AT_NIGHT for place in settled] if night else settled

@@ -70,6 +70,7 @@ class Vocabulary(Value):
     belongings: Table = Field(default_factory=dict)
     roles: dict[str, Role] = Field(default_factory=dict)
     pets: dict[str, float] = Field(default_factory=dict)
+    groundless: list[str] = Field(default_factory=list)
     mounts: list[str] = Field(default_factory=list)
     afloat: list[str] = Field(default_factory=list)
     shores: dict[str, str] = Field(default_factory=dict)

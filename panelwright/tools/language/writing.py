@@ -181,7 +181,7 @@ def _premise_shape(world: Vocabulary | None, idea: str, wanted: int) -> type[Pre
 def write_premise(bench: Bench, request: WritePremise) -> Premise:
     """Invents the title, the cast, the problem and the ending."""
     world = vocabulary(bench)
-    kinds = [*lexicon.PEOPLE, *lexicon.ANIMALS, *(world.kinds if world else ())]
+    kinds = [*lexicon.PEOPLE, *lexicon.ANIMALS, *((*world.kinds, *world.roles) if world else ())]
     wanted = [*request.names, *request.known, *dict.fromkeys(hit.phrase for hit in hits(request.idea, kinds))][:3]
 
     def objection(premise: Premise) -> str | None:
@@ -199,6 +199,8 @@ def write_premise(bench: Bench, request: WritePremise) -> Premise:
         # Left alone, a small model calls every girl Lily.
         initials = random.Random(f"{request.idea} {request.seed}").sample("ABCDEFGHIJKMNOPRSTVWZ", 2)
         prompt += f"\nNames begin with {' and '.join(initials)}"
+    if world and len(wanted) > len(given) + 1:
+        prompt += f"\nThe cast includes: {', '.join(wanted)}"
     if world:
         prompt += f"\n{steering.advice(world)}"
     several = steering.names_several(request.idea)
@@ -216,7 +218,7 @@ def _page_shape(world: Vocabulary | None, outline: Outline) -> type[Page]:
     if not world:
         return Page
     text = _steered(pattern=phrasing.page_pattern(world, outline.idea, outline.cast))
-    return create_model("Page", __base__=Page, text=text, place=_steered(enum=steering.places(world)))
+    return create_model("Page", __base__=Page, text=text, place=_steered(enum=steering.places(world, outline.idea)))
 
 
 def write_pages(bench: Bench, request: WritePages) -> Pages:
