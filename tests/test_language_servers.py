@@ -87,8 +87,8 @@ def test_a_premise_can_come_back_from_the_service_s_worker(mock):
 def test_a_pattern_goes_to_the_server_s_decoder_and_stays_out_of_the_model_s_context(mock):
     premise(mock, GOOD)
     [(_, body)] = mock.requests
-    assert "pattern" in body["response_format"]["json_schema"]["schema"]["properties"]["plot"]
-    assert '"plot"' in body["messages"][0]["content"]
+    assert "pattern" in body["response_format"]["json_schema"]["schema"]["properties"]["problem"]
+    assert '"problem"' in body["messages"][0]["content"]
     assert len(json.dumps(body["messages"])) < 8000
 
 

@@ -12,10 +12,10 @@ from panelwright.tools.language.reading import Deed
 from panelwright.tools.language.rewording import with_article
 from panelwright.tools.language.sight import in_sight
 from panelwright.tools.language.vocabulary import Act, Need, Vocabulary, known, nearest, thing_in, vocabulary, words_for
-from panelwright.tools.language.words import Hit, first, left_over, listed, lookup
+from panelwright.tools.language.words import Hit, first, hits, left_over, listed, lookup
 from panelwright.values import Shared, Side, Value, Wording, derive_seed
 
-_DONE_TO_ONE = re.compile(r"\bhim\b|\bher(?:$|,| (?:an?|the|and|\w+ly|up|back)\b)")
+_DONE_TO_ONE = re.compile(r"\bhim\b|\bthem$|\bher(?:$|,| (?:an?|the|and|\w+ly|up|back)\b)")
 _A_HUG = re.compile(r"\bg[ai]v\w+ (.{1,30}?) an? (?:\w+ )?hug\b")
 _WIELDING = listed("wave fly play bounce")
 _LETTING_GO = listed("drop kick lose")
@@ -133,8 +133,8 @@ def _scenes(request: WordPage, world: Vocabulary) -> Iterator[_Scene]:
 
 def _in_hand(words: str, world: Vocabulary) -> str | None:
     """The object of a verb that takes a hand. Whoever flies a kite stays on the ground."""
-    handled = (verbs.object_of(words, verb) for verb in verbs.as_verbs(words, [*lexicon.HOLDING, *_WIELDING]))
-    return next(filter(None, (thing_in(one, world.held) for one in handled)), None)
+    handling = [*verbs.as_verbs(words, [*lexicon.HOLDING, *_WIELDING, "use"]), *hits(verbs.own_part(words), ["with"])]
+    return next(filter(None, (thing_in(verbs.object_of(words, one), world.held) for one in handling)), None)
 
 
 def _able(pose: str, who: Wording, world: Vocabulary) -> str:

@@ -13,7 +13,7 @@ from panelwright.tools.language.question import Task
 from panelwright.tools.language.sentences import QUOTED
 from panelwright.tools.language.sight import in_sight, mended
 from panelwright.tools.language.vocabulary import known, vocabulary
-from panelwright.tools.language.words import WORD, content, first, lookup, stem
+from panelwright.tools.language.words import WORD, content, first, listed, lookup, stem
 from panelwright.values import Mood, Trait, Value
 
 _FURNISHING = re.compile(
@@ -53,6 +53,7 @@ SAME_PLACE = Task(
 )
 
 _DENIED = re.compile(r"(?:\bno longer|\bnot|n['\u2019]t|\bnever) (?:feel |felt |so |very )?(\w+)")
+_GOOD_NEWS = listed("find discover win give share hug")
 _LEAVING = re.compile(r"\b(?:leaving|leaves|left)((?: [\w-]+){1,4}) behind\b")
 
 
@@ -152,7 +153,8 @@ def _mood(words: str) -> Mood | None:
 def _deed(bench: Bench, request: ReadPage, member: Member) -> Deed:
     words = clause(request.page, member.id, request.cast)
     action, thing = _action(bench, request, member, words)
-    unsaid: Mood = "sad" if request.low_point or first(mended(request.page), lexicon.TROUBLE) else "happy"
+    low = request.low_point and not first(in_sight(words), _GOOD_NEWS)
+    unsaid: Mood = "sad" if low or first(mended(request.page), lexicon.TROUBLE) else "happy"
     told = f"{words}. {clause(request.caption, member.id, request.cast)}"
     return Deed(
         who=member.id,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from panelwright.tools.language import lexicon
 from panelwright.tools.language.sentences import QUOTED
+from panelwright.tools.language.sight import in_sight
 from panelwright.tools.language.vocabulary import Table, Vocabulary, all_words, known, says, thing_in
 from panelwright.tools.language.words import first, hits, lookup, own_words
 
@@ -76,6 +77,15 @@ def places_in(world: Vocabulary, text: str) -> list[str]:
     return found
 
 
+def _said_outright(world: Vocabulary, text: str) -> str | None:
+    """A place that the page is "in", or snow that is not seen from indoors."""
+    for name in places_in(world, text):
+        snow = name == "snow" and not first(text, ["window", "inside", "indoors"])
+        if snow or (first(text, [f"in the {name}"]) and (known(name, world.places) or "").startswith("in a")):
+            return name
+    return None
+
+
 def settle_places(world: Vocabulary, idea: str, pages: Sequence[tuple[str, str]]) -> list[str]:
     """The place of each page, from its text and the writer's place for it.
 
@@ -90,8 +100,7 @@ def settle_places(world: Vocabulary, idea: str, pages: Sequence[tuple[str, str]]
     settled: list[str] = []
     for text, place in pages:
         said = [drawn(name) for name in places_in(world, text)]
-        within = (name for name in places_in(world, text) if first(text, [f"in the {name}"]))
-        place = next((name for name in within if drawn(name).startswith("in a")), place)
+        place = _said_outright(world, in_sight(text)) or place
         if not known(place, world.places) or (own and drawn(place) not in (*own, *said)):
             place = next((own[one] for one in said if one in own), settled[-1] if settled else place)
         # One name for one place, or it would be drawn twice.

@@ -173,7 +173,8 @@ def _premise_shape(world: Vocabulary | None, idea: str, wanted: int) -> type[Pre
     role: Any = create_model("Role", __base__=Role, category=_steered(enum=steering.kinds(world, idea)))
     # A small model fills every seat that it is offered, and then forgets who is there.
     cast = list[role], Field(min_length=1, max_length=max(2, wanted))
-    lines = dict.fromkeys(("plot", "problem", "ending"), _steered(pattern=phrasing.premise_pattern(world, idea)))
+    # The plot stays free. Steered, it turns from the idea to whatever is easiest to draw.
+    lines = dict.fromkeys(("problem", "ending"), _steered(pattern=phrasing.premise_pattern(world, idea)))
     thing = _steered(enum=steering.things(world, idea))
     return create_model("Premise", __base__=shape, cast=cast, thing=thing, **lines)
 
@@ -201,8 +202,6 @@ def write_premise(bench: Bench, request: WritePremise) -> Premise:
         prompt += f"\nNames begin with {' and '.join(initials)}"
     if world and len(wanted) > len(given) + 1:
         prompt += f"\nThe cast includes: {', '.join(wanted)}"
-    if world:
-        prompt += f"\n{steering.advice(world)}"
     several = steering.names_several(request.idea)
     shape = _premise_shape(world, request.idea, max(len(wanted) + several, 3 * several))
     premise = ask(bench, "writer", PREMISE, prompt, shape, request.seed, objection=objection)
