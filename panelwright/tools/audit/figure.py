@@ -157,6 +157,11 @@ class Sighting:
                 least = settings.smallest_fault * (1 if lost else 1.5) * (0.5 if self.frontal else 1)
                 yield Suspicion(fault, zone, one.share / least, hidden)
 
+    def _allowing_for_hair(self, one: Suspicion) -> Suspicion:
+        hair = self.target.look and self.target.look.trait("hair")
+        shows = hair and self.target.turned and one.zone != "body" and one.fault.seen == hair.colour
+        return one._replace(hidden="more of the hair shows from this side") if shows else one
+
     def suspicions(self, seen: Study) -> Iterator[Suspicion]:
         likeness, settings = float(seen.features.whole @ self.sheet.study.features.whole), self.bench.profile.audit
         # Hair turned from black to fair spoils the fit too, but DINO barely notices it.
@@ -167,7 +172,7 @@ class Sighting:
             yield Suspicion(self.fault("identity", "", problem, expected=self.target.label), "whole", unlike)
         marked = list(map(self._marked, self.overlay.marks(settings.colour_tolerance / 2))) if self.settled else []
         marked += self._colours(seen)
-        yield from marked
+        yield from map(self._allowing_for_hair, marked)
         # Another collar spoils the fit too, and is no fault of the head's.
         if self.frontal and not any(
             one.strength >= 1 and one.zone in ("neck", "body") and not one.hidden for one in marked
