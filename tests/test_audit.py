@@ -13,6 +13,7 @@ from panelwright.tools.bench import Bench
 from panelwright.tools.vision.align import Figure, align
 from panelwright.tools.vision.masks import bounds
 from panelwright.tools.vision.viewer import LocalViewer
+from panelwright.values import Look, Trait
 from tests import tiny
 from tests.rendered import BEAR, MINA, ROSA, inspect, scene, sheet, target
 from training import world
@@ -92,6 +93,16 @@ def test_a_change_that_the_story_tells_of_is_let_pass_and_no_other(bench):
     seen = audited(bench, replace(MINA, top="green"), BEAR, mina={"excused": ("top",)})
     assert (seen.faults, "the story has changed it" in seen.dismissed[0]) == ((), True)
     assert audited(bench, replace(MINA, hat="crown"), BEAR, mina={"excused": ("top",)}).faults
+
+
+@pytest.mark.parametrize(
+    ("turned", "hair", "found"), [(True, "blue", False), (True, "red", True), (False, "blue", True)]
+)
+def test_hair_that_the_sheet_hardly_shows_is_no_fault_from_the_side(bench, turned, hair, found):
+    look = Look(noun="girl", traits=(Trait(part="hair", colour=hair),))
+    mina = target("mina", "girl", sheet=sheet(bench, replace(MINA, hairstyle="bald")), look=look, turned=turned)
+    picture = scene(replace(MINA, hair="blue", hairstyle="short"), spots=[128])[0]
+    assert any(fault.seen == "blue" for fault in inspect(bench, picture, (mina,), PLATE).faults) == found
 
 
 def test_a_held_prop_is_held_to_its_own_colours(bench):
