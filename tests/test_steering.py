@@ -56,6 +56,12 @@ def test_a_premise_turns_on_what_can_be_drawn(world, line, allowed):
     assert bool(re.fullmatch(phrasing.premise_pattern(world, "Being kind"), line)) == allowed
 
 
+def test_a_name_is_taken_as_it_is_however_long_or_odd(world):
+    name = "R2 (the [" + "very " * 100 + "odd] one?)"
+    pattern = phrasing.page_pattern(world, "z" * 2000, {name: "robot"})
+    assert re.fullmatch(pattern, f"{name} waved.")
+
+
 def test_a_story_goes_to_the_sky_only_if_its_idea_does(world):
     assert ["sky" in steering.places(world, idea) for idea in ("A kite", "A boat in the clouds")] == [False, True]
 

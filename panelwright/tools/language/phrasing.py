@@ -1,5 +1,7 @@
 """Patterns that hold the writer's sentences to what a closed world can show. The idea's own words stay open to it."""
 
+import os
+import re
 import string
 from collections.abc import Iterable
 from itertools import groupby
@@ -39,11 +41,12 @@ def _by_initial(words: Iterable[str]) -> dict[str, set[str]]:
 def _one_of(phrases: Iterable[str]) -> str:
     """As a tree of shared beginnings. A flat list of hundreds is more than a decoder's grammar engine will take."""
     phrases = set(phrases)
+    shared = os.path.commonprefix([*phrases])
     # `re.escape` also escapes spaces, which a schema's dialect refuses.
-    ways = ["\\" * (one in r"\.^$|?*+()[]{}") + one + _one_of(rest) for one, rest in _by_initial(phrases).items()]
-    if not ways or (len(ways) == 1 and "" not in phrases):
-        return "".join(ways)
-    return f"({'|'.join(ways)}){'?' * ('' in phrases)}"
+    escaped = re.sub(r"[\\.^$|?*+()[\]{}]", r"\\\g<0>", shared)
+    rests = _by_initial(one.removeprefix(shared) for one in phrases)
+    ways = "|".join(_one_of(initial + one for one in rest) for initial, rest in rests.items())
+    return escaped + f"({ways}){'?' * (shared in phrases)}" * bool(ways)
 
 
 def _word_other_than(words: Iterable[str]) -> str:
