@@ -41,7 +41,7 @@ def _by_initial(words: Iterable[str]) -> dict[str, set[str]]:
 def _one_of(phrases: Iterable[str]) -> str:
     """As a tree of shared beginnings. A flat list of hundreds is more than a decoder's grammar engine will take."""
     phrases = set(phrases)
-    shared = os.path.commonprefix([*phrases])
+    shared = os.path.commonprefix([*phrases])  # noqa: RUF071, as these are no paths
     # `re.escape` also escapes spaces, which a schema's dialect refuses.
     escaped = re.sub(r"[\\.^$|?*+()[\]{}]", r"\\\g<0>", shared)
     rests = _by_initial(one.removeprefix(shared) for one in phrases)
