@@ -15,7 +15,7 @@ import pytest
 from panelwright import Mistake, Project, RunFailed
 from panelwright.configs.profile import Setup
 from panelwright.tools.bench import Bench
-from panelwright.tools.language.writing import WritePremise, write_premise
+from panelwright.tools.language.premise import WritePremise, write_premise
 from panelwright.tools.models import Models
 
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
@@ -90,6 +90,15 @@ def test_a_pattern_goes_to_the_server_s_decoder_and_stays_out_of_the_model_s_con
     assert "pattern" in body["response_format"]["json_schema"]["schema"]["properties"]["problem"]
     assert '"problem"' in body["messages"][0]["content"]
     assert len(json.dumps(body["messages"])) < 8000
+
+
+def test_a_cast_is_what_its_descriptions_say_and_takes_in_an_animal_that_the_ending_needs(mock):
+    gran = {"category": "grandmother", "name": "Gran", "description": "a wise fox with a cloak"}
+    reply = json.loads(GOOD) | {"cast": [gran], "ending": "The noise was a little deer, not a man or a fox"}
+    assert [(role.name, role.category) for role in premise(mock, json.dumps(reply)).cast] == [
+        ("Gran", "fox"),
+        ("Deer", "deer"),
+    ]
 
 
 def test_a_rate_limit_is_waited_out(mock):

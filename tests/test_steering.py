@@ -33,6 +33,7 @@ def world(bench):
         ("Pip invited everyone.", False),
         ("Pip watched the ball roll away, sighing.", True),
         ("Pip held the cake tin.", False),
+        ("Pip waved, and everyoneapplauded.", False),
         ("Pip ran to her mom.", False),
         ("Pip ran to Grandma.", False),
         ("Pip readed the map.", False),
@@ -87,6 +88,7 @@ def test_the_cast_may_be_any_creature_of_the_idea_but_not_its_props_places_or_cr
         ("Being kind", [("Pip wished for snow.", "yard"), ("Pip saw the snow.", "yard")], ["yard", "snow"]),
         ("Being kind", [("Pip saw a kite in the sky.", "street")], ["street"]),
         ("A cub is lost at night", [("Pip ran.", "jungle at night"), ("Pip sat.", "jungle")], ["jungle at night"] * 2),
+        ("An alien wants to get home", [("Zo sat.", "moon"), ("Zo sighed.", "moon")], ["moon", "moon"]),
         ("An octopus lives under the sea", [("Octo swam.", "ocean")], ["under the sea"]),
         (
             "Being kind",

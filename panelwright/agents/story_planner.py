@@ -5,6 +5,7 @@ from panelwright.memory.panels import Panel, Script
 from panelwright.memory.story import Character, Story, new_id
 from panelwright.tools.catalogue import REVISE_PAGES, SIMPLIFY, TRANSLATE, WRITE_PAGES, WRITE_PREMISE
 from panelwright.tools.language import readability, writing
+from panelwright.tools.language.premise import WritePremise
 from panelwright.tools.language.simplifying import Simplify
 from panelwright.tools.language.translating import Translate
 
@@ -74,7 +75,7 @@ class StoryPlanner(Agent):
 
     async def _invent(self, story: Story) -> None:
         known = {who.name: who.category for who in story.characters}
-        request = writing.WritePremise(
+        request = WritePremise(
             idea=await self._idea(story), names=tuple(story.brief.references), known=known, seed=self.seed("premise")
         )
         premise = await self.call(WRITE_PREMISE, request)

@@ -14,6 +14,7 @@ from panelwright.tools.language import (
     design,
     feedback,
     posing,
+    premise,
     reading,
     simplifying,
     translating,
@@ -49,7 +50,7 @@ class Tool(Generic[Request, Result]):
         return result
 
 
-WRITE_PREMISE = Tool("language.writing:write_premise", writing.WritePremise, writing.Premise, "inventing the cast")
+WRITE_PREMISE = Tool("language.premise:write_premise", premise.WritePremise, premise.Premise, "inventing the cast")
 WRITE_PAGES = Tool("language.writing:write_pages", writing.WritePages, writing.Pages, "writing the pages")
 REVISE_PAGES = Tool("language.writing:revise_pages", writing.RevisePages, writing.Pages, "revising the pages")
 SIMPLIFY = Tool("language.simplifying:simplify_page", simplifying.Simplify, simplifying.Simpler, "simplifying a page")

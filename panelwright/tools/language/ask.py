@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Literal, TypeVar
 
 import json_repair
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, create_model
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, WithJsonSchema, create_model
 
 from panelwright.errors import RunFailed
 from panelwright.tools.bench import Bench
@@ -28,6 +28,12 @@ def line(longest: int, ending: str = "") -> Any:
 
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=600)]
+
+
+def steered(**schema: Any) -> Any:
+    """Like `line`, it steers decoding and is not held against a server's reply."""
+    # No limit on length goes with it, since a grammar engine would have to intersect the two.
+    return Annotated[Text, WithJsonSchema({"type": "string", **schema})]
 
 
 def form(fields: dict[str, Any]) -> type[Reply]:

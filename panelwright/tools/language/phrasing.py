@@ -23,10 +23,14 @@ _ADJECTIVES = listed("""big small little tiny tall long old new warm cold dark b
     happy sad lonely grumpy curious clever wise very whole""")
 _NEED_NO_PICTURE = listed("""way idea plan time day evening friend friendship smile hug help turn walk trip journey
     adventure game song story lesson fear courage joy heart breath rest nap end top edge middle side distance air
-    wind work mistake secret surprise other best own nose mouth knee leg finger tummy fur voice""")
+    wind work mistake secret surprise other best own nose mouth knee leg finger tummy fur voice
+    morning afternoon night bedtime sunset rain storm""")
 _AFTER_HER = listed("to and for with in on at up back out how about that if home tightly warmly gently")
 _AFTER_A_THING = listed("""again home high tight aloud inside outside like because instead next alone fell flew broke
-    blew grew went came got began stuck lay sat roll fall grow shine bloom fly float bounce sink sank""")
+    blew grew went came got began stuck lay sat roll fall grow shine bloom fly float bounce sink sank rolled
+    floated bounced popped crashed slipped stopped started looked turned opened appeared bloomed landed soared glowed
+    filled lying sitting standing floating flying rolling shining glowing tightly gently carefully slowly quickly softly
+    happily sadly proudly loudly quietly daily""")
 _CROWDS = [*lexicon.CROWDS, *listed("everyone everybody kids others families")]
 _SPEECH = ", '[A-Z][A-Za-z ,']{1,60}[.!?]'"
 
@@ -50,17 +54,24 @@ def _one_of(phrases: Iterable[str]) -> str:
 
 
 def _word_other_than(words: Iterable[str]) -> str:
-    """In small letters. A schema's dialect has no lookahead, so this spells out where a word may part from them."""
+    """In small letters. A schema's dialect has no lookahead, so this spells out where a word may part from them.
+
+    A "*" after one of them bars every word that begins so.
+    """
     rests = _by_initial(words)
     parted = f"[{''.join(letter for letter in string.ascii_lowercase if letter not in rests)}][a-z-]{{0,18}}"
-    alike = [f"{initial}{_word_other_than(rest)}{'?' * ('' not in rest)}" for initial, rest in rests.items()]
+    alike = [
+        f"{initial}{_word_other_than(rest)}{'?' * ('' not in rest)}"
+        for initial, rest in rests.items()
+        if "*" not in rest
+    ]
     return f"({'|'.join([parted, *alike])})"
 
 
 def _thing(world: Vocabulary, idea: str, name: str, kinds: Iterable[str]) -> str:
     """An "a", "the" or "her", and then something that can be seen."""
     own = [word for word in own_words(idea) if word not in _CROWDS]
-    drawn = [*all_words(world.props, world.places, world.belongings, lexicon.LIGHTS), *world.scenery, *kinds]
+    drawn = [*all_words(world.props, world.places, world.belongings), *world.scenery, *kinds]
     nouns = (noun.removesuffix("s") for noun in (*drawn, *lexicon.BODY_PARTS, *_NEED_NO_PICTURE, *own))
     leading = f"({_one_of(DETERMINERS)}|her (an?|the)|{name}'s)"
     return f"{leading}( {_one_of([*_ADJECTIVES, *own])},?){{0,2}} {_one_of(nouns)}s?"
@@ -68,7 +79,8 @@ def _thing(world: Vocabulary, idea: str, name: str, kinds: Iterable[str]) -> str
 
 def _loose(name: str) -> str:
     """A word that leads to no thing and is no crowd."""
-    return f"({name}|{_word_other_than([*DETERMINERS, *_CROWDS])}('t)?|her {_one_of(_AFTER_HER)})"
+    word = _word_other_than([*DETERMINERS, *(f"{crowd}*" for crowd in _CROWDS)])
+    return f"({name}|{word}('t)?|her {_one_of(_AFTER_HER)})"
 
 
 def premise_pattern(world: Vocabulary, idea: str) -> str:
@@ -95,7 +107,7 @@ def page_pattern(world: Vocabulary, idea: str, cast: dict[str, str]) -> str:
     subject = f"{who}(, the [a-z]{{2,12}}( [a-z]{{2,12}}){{0,3}},{others})?"
     name = _one_of([*cast, *(word for word in WORD.findall(" ".join(cast)) if len(word) > 2)])
     thing, loose = _thing(world, idea, name, [kind.lower() for kind in cast.values()]), f"(,? {_loose(name)})"
-    # Any word at all would make "the baby" into "the baby bottle".
-    after = f"({name}|{_one_of([*FUNCTION_WORDS - {*DETERMINERS}, *_AFTER_A_THING])}|[a-z]{{2,12}}(ed|ing|ly))"
-    rest = f"{loose}{{0,12}}(,? {thing}(,? {after}{loose}{{0,10}})?){{0,4}}( her)?"
+    # With no comma, any word at all would make "the baby" into "the baby bottle".
+    after = f"({name}|{_one_of([*FUNCTION_WORDS - {*DETERMINERS}, *_AFTER_A_THING])})"
+    rest = f"{loose}{{0,12}}(,? {thing}((,? {after}|, {_loose(name)}){loose}{{0,10}})?){{0,4}}( her)?"
     return f"^({_one_of(_OPENERS)}, )?{subject} {deed}{rest}([.!]|{_SPEECH})$"

@@ -53,6 +53,7 @@ SAME_PLACE = Task(
 )
 
 _DENIED = re.compile(r"(?:\bno longer|\bnot|n['\u2019]t|\bnever) (?:feel |felt |so |very )?(\w+)")
+_WHERE_THINGS_ARE = re.compile(r"\bwhere they (?:were|are|went|had gone)\b")
 _GOOD_NEWS = listed("find discover win give share hug")
 _LEAVING = re.compile(r"\b(?:leaving|leaves|left)((?: [\w-]+){1,4}) behind\b")
 
@@ -108,7 +109,7 @@ def _present(bench: Bench, request: ReadPage) -> list[str]:
         return list(request.present)
     cast = request.cast
     named = on_stage(in_sight(request.page), cast) or on_stage(request.page, cast)
-    said = {word.lower() for word in WORD.findall(QUOTED.sub(" ", request.page))}
+    said = {word.lower() for word in WORD.findall(_WHERE_THINGS_ARE.sub(" ", QUOTED.sub(" ", request.page)))}
     # After a name, a "them" that was people has been named already.
     if (said - {"them"} if named else said) & set(lexicon.PLURAL_PRONOUNS) and len(named) < 2:
         group = request.previous_cast if len(request.previous_cast) > 1 else [member.id for member in cast]

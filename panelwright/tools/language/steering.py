@@ -10,6 +10,7 @@ from panelwright.tools.language.vocabulary import Table, Vocabulary, all_words, 
 from panelwright.tools.language.words import first, hits, lookup, own_words
 
 _MANY = re.compile(f"[^su]s$|^(?:{'|'.join(lexicon.CROWDS)})$")
+_GOING_HOME = re.compile(r"(?<!\bat )\bhome\b")
 _AT_NIGHT = " at night"
 _PREPOSITION = re.compile("^(?:in|on|at|by|among) (?:an? |the )?")
 
@@ -81,7 +82,10 @@ def _said_outright(world: Vocabulary, text: str) -> str | None:
     """A place that the page is "in", or snow that is not seen from indoors."""
     for name in places_in(world, text):
         snow = name == "snow" and not first(text, ["window", "inside", "indoors"])
-        if snow or (first(text, [f"in the {name}"]) and (known(name, world.places) or "").startswith("in a")):
+        if snow or (
+            first(text, [f"in the {name}", f"through the {name}"])
+            and (known(name, world.places) or "").startswith("in a")
+        ):
             return name
     return None
 
@@ -96,7 +100,7 @@ def settle_places(world: Vocabulary, idea: str, pages: Sequence[tuple[str, str]]
     def drawn(name: str) -> str:
         return known(name, world.places) or name
 
-    own = {drawn(name): name for name in places_in(world, idea)}
+    own = {drawn(name): name for name in places_in(world, _GOING_HOME.sub("", idea))}
     settled: list[str] = []
     for text, place in pages:
         said = [drawn(name) for name in places_in(world, text)]
