@@ -65,6 +65,7 @@ def test_a_name_is_taken_as_it_is_however_long_or_odd(world):
 
 def test_a_story_goes_to_the_sky_only_if_its_idea_does(world):
     assert ["sky" in steering.places(world, idea) for idea in ("A kite", "A boat in the clouds")] == [False, True]
+    assert "room" not in steering.places(world, "A kite")
 
 
 def test_the_cast_may_be_any_creature_of_the_idea_but_not_its_props_places_or_crowds(world):
@@ -89,6 +90,7 @@ def test_the_cast_may_be_any_creature_of_the_idea_but_not_its_props_places_or_cr
         ("Being kind", [("Pip saw a kite in the sky.", "street")], ["street"]),
         ("A cub is lost at night", [("Pip ran.", "jungle at night"), ("Pip sat.", "jungle")], ["jungle at night"] * 2),
         ("An alien wants to get home", [("Zo sat.", "moon"), ("Zo sighed.", "moon")], ["moon", "moon"]),
+        (MAZE, [("Pip sat in her room.", "house"), ("Pip sighed.", "house")], ["house", "maze"]),
         ("An octopus lives under the sea", [("Octo swam.", "ocean")], ["under the sea"]),
         (
             "Being kind",

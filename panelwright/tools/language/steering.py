@@ -47,14 +47,19 @@ def outsiders(page: str, cast: dict[str, str]) -> list[str]:
     return [hit.phrase for hit in hits(QUOTED.sub(" ", page), people) if not first(own, [hit.phrase])]
 
 
-def advice(world: Vocabulary) -> str:
+def advice(world: Vocabulary, idea: str) -> str:
     """The pattern only forbids. This gives the writer something to reach for."""
     verbs = dict.fromkeys([*(act.words[0] for act in world.acts.values()), "hold", "run", "jump", "wave", "point"])
     things = [
         *world.props,
         *dict.fromkeys(act.using for act in world.acts.values() if act.using not in ("", *world.props)),
     ]
-    return f"Good for a picture: {', '.join(verbs)}\nThe only things that can be drawn: {', '.join(things)}"
+    lines = {
+        "Good for a picture": verbs,
+        "The only things that can be drawn": things,
+        "Set in": own_places(world, idea),
+    }
+    return "\n".join(f"{label}: {', '.join(words)}" for label, words in lines.items() if words)
 
 
 def _names(places: Table) -> list[str]:
@@ -64,7 +69,13 @@ def _names(places: Table) -> list[str]:
 def places(world: Vocabulary, idea: str) -> list[str]:
     """Where a page may be. A kite in the sky must not take its owner up with it."""
     shut = [place for place in world.groundless if not says(idea, place, world.places)]
-    return _names({place: words for place, words in world.places.items() if place not in shut})
+    names = _names({place: words for place, words in world.places.items() if place not in shut})
+    return [name for name in names if not lexicon.is_vague(name)]
+
+
+def own_places(world: Vocabulary, idea: str) -> list[str]:
+    """A home that someone has yet to reach is not where the story is."""
+    return places_in(world, _GOING_HOME.sub("", idea))
 
 
 def places_in(world: Vocabulary, text: str) -> list[str]:
@@ -100,7 +111,7 @@ def settle_places(world: Vocabulary, idea: str, pages: Sequence[tuple[str, str]]
     def drawn(name: str) -> str:
         return known(name, world.places) or name
 
-    own = {drawn(name): name for name in places_in(world, _GOING_HOME.sub("", idea))}
+    own = {drawn(name): name for name in own_places(world, idea)}
     settled: list[str] = []
     for text, place in pages:
         said = [drawn(name) for name in places_in(world, text)]
@@ -109,8 +120,10 @@ def settle_places(world: Vocabulary, idea: str, pages: Sequence[tuple[str, str]]
             place = next((own[one] for one in said if one in own), settled[-1] if settled else place)
         # One name for one place, or it would be drawn twice.
         settled.append(next(name for name in (*settled, place) if drawn(name) == drawn(place)))
-    named = {drawn(name) for text, _ in pages for name in places_in(world, text)}
-    if own and {*own, *named}.isdisjoint(map(drawn, settled)):
-        settled = [list(own.values())[-1]] * len(pages)
+    if own and own.keys().isdisjoint(map(drawn, settled)):
+        stays = (
+            drawn(place) in map(drawn, places_in(world, text)) for place, (text, _) in zip(settled, pages, strict=True)
+        )
+        settled = [place if stay else list(own.values())[-1] for place, stay in zip(settled, stays, strict=True)]
     night = lookup(idea, lexicon.LIGHTS) == "night"
     return [place.removesuffix(_AT_NIGHT) + _AT_NIGHT for place in settled] if night else settled

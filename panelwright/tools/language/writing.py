@@ -114,7 +114,11 @@ def write_pages(bench: Bench, request: WritePages) -> Pages:
     names = beats(request.total)[len(request.so_far) :][:PAGES_AT_ONCE]
     story = " ".join(page.text for page in request.so_far[-PAGES_AT_ONCE:])
     world = vocabulary(bench)
-    lines = [str(request.outline), steering.advice(world) if world else "", story and f"So far: {story}"]
+    lines = [
+        str(request.outline),
+        steering.advice(world, request.outline.idea) if world else "",
+        story and f"So far: {story}",
+    ]
     prompt = "\n".join([*filter(None, lines), f"Write: {', '.join(names)}"])
 
     def objection(reply: Reply) -> str | None:
