@@ -51,6 +51,7 @@ def staged(bench, page, place="", before=()):
         ("Mia and Tom hugged their parents.", None, []),
         ("Mia jumped for joy, and Tom hugged her.", "{0} hugging {1}", ["Tom", "Mia"]),
         ("Mia hugged Tom and fell asleep.", "{0} hugging {1}", ["Mia", "Tom"]),
+        ("Mia sat on the grass, watching Ember.", None, []),
         ("Mia rode Tom.", None, []),
         ("Mia and Tom followed the path.", None, []),
         ("Mia gave a shout while Tom ran.", None, []),

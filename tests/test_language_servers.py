@@ -36,10 +36,10 @@ def free_port():
         return server.getsockname()[1]
 
 
-def premise(mock, *replies):
+def premise(mock, *replies, idea="A fox"):
     mock.replies = replies
     setup = Setup(name="pocket", changes={"language": {"url": mock.url, "writer": "m", "timeout": 0.5}})
-    return write_premise(Bench(setup.profile(), Models()), WritePremise(idea="A fox", seed=0))
+    return write_premise(Bench(setup.profile(), Models()), WritePremise(idea=idea, seed=0))
 
 
 def test_a_story_is_planned_and_split_on_a_real_server(tmp_path):
@@ -99,6 +99,12 @@ def test_a_cast_is_what_its_descriptions_say_and_takes_in_an_animal_that_the_end
         ("Gran", "fox"),
         ("Deer", "deer"),
     ]
+
+
+def test_a_toy_is_not_asked_for_in_the_cast(mock):
+    premise(mock, GOOD, idea="A fox loses a teddy bear")
+    assert len(mock.requests) == 1
+    assert "cast includes" not in mock.requests[0][1]["messages"][-1]["content"]
 
 
 def test_a_rate_limit_is_waited_out(mock):

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from panelwright import Project
-from panelwright.tools.language import phrasing, posing, reading, steering
+from panelwright.tools.language import phrasing, posing, reading, sight, steering
 from panelwright.tools.language.mentions import Member
 from panelwright.tools.language.vocabulary import vocabulary
 from panelwright.values import Wording
@@ -91,6 +91,7 @@ def test_the_cast_may_be_any_creature_of_the_idea_but_not_its_props_places_or_cr
         ("A cub is lost at night", [("Pip ran.", "jungle at night"), ("Pip sat.", "jungle")], ["jungle at night"] * 2),
         ("An alien wants to get home", [("Zo sat.", "moon"), ("Zo sighed.", "moon")], ["moon", "moon"]),
         (MAZE, [("Pip sat in her room.", "house"), ("Pip sighed.", "house")], ["house", "maze"]),
+        (MAZE, [("Pip ran.", "maze"), ("Pip got stuck in a small cave.", "maze")], ["maze", "cave"]),
         ("An octopus lives under the sea", [("Octo swam.", "ocean")], ["under the sea"]),
         (
             "Being kind",
@@ -134,6 +135,16 @@ def test_a_panel_shows_what_happens_and_not_what_is_only_spoken_of(bench, page, 
     [deed] = reading.read_page(bench, request).deeds
     worded = posing.word_page(bench, posing.WordPage(page=page, deeds=(deed,), cast={"pip": GIRL}, accounted=""))
     assert (worded.poses[0].words, worded.standing_prop, deed.mood) == (pose, prop, mood)
+
+
+def test_the_light_is_what_the_page_shows_and_not_what_is_said():
+    pages = (
+        "Pip stormed off.",
+        "Pip sighed, 'It will be a long night.'",
+        "Pip hid from the storm.",
+        "Pip slept under the stars.",
+    )
+    assert [sight.light_in(page) for page in pages] == [None, None, "rain", "night"]
 
 
 def test_two_who_are_always_together_still_get_every_size_of_shot(tmp_path, models):

@@ -15,6 +15,7 @@ from panelwright.tools.language import lexicon, looks, rewording
 from panelwright.tools.language.design import DesignLook
 from panelwright.tools.language.posing import Pose, Poses, WordPage
 from panelwright.tools.language.reading import Deed, PlacePage, ReadPage
+from panelwright.tools.language.sight import light_in
 from panelwright.tools.language.wording import WordCharacter, WordPlace, WordProp, WordStyle
 from panelwright.tools.language.words import first, lookup
 from panelwright.tools.language.writing import is_low_point
@@ -118,7 +119,7 @@ class Splitter(Agent):
         previous, script = story.before(panel), panel.script or Script()
         if story.brief.language != "en" and panel.picture == panel.text:  # a page that the user has put in
             panel = panel.but(picture=await in_english(self, story, panel.picture))
-        story, panel = await self._set_scene(story, panel, script.light or lookup(panel.picture, lexicon.LIGHTS), None)
+        story, panel = await self._set_scene(story, panel, script.light or light_in(panel.picture), None)
         request = ReadPage(
             page=panel.picture,
             caption=panel.text,

@@ -109,7 +109,7 @@ MOODS: dict[Mood, list[str]] = {
     "happy": listed("happy happily smile grin proud proudly grateful"),
 }
 TROUBLE = listed("""not no nothing never couldn didn wouldn cannot unable fail crash broken missing
-    gone vanish alone empty disappointed shy was_too were_too""")
+    gone vanish alone empty disappointed destroyed ruined shy was_too were_too""")
 """Words of a page that names no mood, but on which nobody would be smiling."""
 
 

@@ -119,7 +119,7 @@ def _scenes(request: WordPage, world: Vocabulary) -> Iterator[_Scene]:
         named = [(verb, act) for act in world.acts.values() for verb in verbs.as_verbs(words, act.words)[:1]]
         for verb, act in sorted(named, key=lambda one: one[0].start):
             thing = _thing_for(act, verb, deed, words, world)
-            if (act.needs and not first(words, act.needs)) or (act.things and not thing):
+            if (act.needs and not first(words, act.needs)) or first(words, act.unless) or (act.things and not thing):
                 continue
             # A glance tells less than a thing in the hand.
             if len(act.parts) == 1 and not (thing or act.using) and _in_hand(words, world):

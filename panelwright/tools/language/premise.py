@@ -16,6 +16,7 @@ from panelwright.tools.language.words import first, hits
 from panelwright.values import Value
 
 EXAMPLE = "An old man and his clever dog search for a lost key"
+_TOY = re.compile(r"(?i)\b(?:teddy|toy|stuffed) \w+")
 PREMISE = Task(
     "You plan short picture stories. Use the characters that the idea names; if it names none, invent two people or "
     "animals. The problem and the ending are simple events that a picture can show, and they make the idea's point.",
@@ -114,7 +115,11 @@ def write_premise(bench: Bench, request: WritePremise) -> Premise:
     """Invents the title, the cast, the problem and the ending."""
     world = vocabulary(bench)
     kinds = [*lexicon.PEOPLE, *lexicon.ANIMALS, *((*world.kinds, *world.roles) if world else ())]
-    wanted = [*request.names, *request.known, *dict.fromkeys(hit.phrase for hit in hits(request.idea, kinds))][:3]
+    wanted = [
+        *request.names,
+        *request.known,
+        *dict.fromkeys(hit.phrase for hit in hits(_TOY.sub("toy", request.idea), kinds)),
+    ][:3]
 
     def objection(premise: Premise) -> str | None:
         cast = " ".join(f"{role.category} {role.name} {role.description}" for role in premise.cast)

@@ -2,7 +2,10 @@
 
 import re
 
+from panelwright.tools.language import lexicon
 from panelwright.tools.language.sentences import QUOTED
+from panelwright.tools.language.words import lookup
+from panelwright.values import Light
 
 _ONLY_SPOKEN_OF = re.compile(
     r"""\b( not | no | never | without | missing | lost | \w+n['\u2019]t | too\ \w+\ to | (?:afraid|scared)\ (?:of|to)
@@ -25,6 +28,11 @@ _HAD_AGAIN = re.compile(
 def mended(words: str) -> str:
     """A key that is found is lost no more."""
     return _HAD_AGAIN.sub(r"\1", words)
+
+
+def light_in(page: str) -> Light | None:
+    """Talk of the night brings none, and whoever storms off brings no rain."""
+    return lookup(re.sub(r"\bstorm(?:ed|ing|s) (?:off|out|away|into)\b", "", QUOTED.sub(" ", page)), lexicon.LIGHTS)
 
 
 def in_sight(words: str) -> str:

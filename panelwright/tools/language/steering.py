@@ -93,10 +93,8 @@ def _said_outright(world: Vocabulary, text: str) -> str | None:
     """A place that the page is "in", or snow that is not seen from indoors."""
     for name in places_in(world, text):
         snow = name == "snow" and not first(text, ["window", "inside", "indoors"])
-        if snow or (
-            first(text, [f"in the {name}", f"through the {name}"])
-            and (known(name, world.places) or "").startswith("in a")
-        ):
+        within = re.search(rf"\b(?:in|through) (?:an?|the|his|her|their) (?:\w+ )?{re.escape(name)}\b", text)
+        if snow or (within and (known(name, world.places) or "").startswith("in a")):
             return name
     return None
 

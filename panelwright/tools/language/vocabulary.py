@@ -28,6 +28,7 @@ class Act(Value):
     prompt: str
     words: list[str]
     needs: list[str] = Field(default_factory=list)
+    unless: list[str] = Field(default_factory=list)
     things: list[str] = Field(default_factory=list)
     otherwise: str = ""
     using: str = ""
