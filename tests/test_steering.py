@@ -34,6 +34,8 @@ def world(bench):
         ("Pip watched the ball roll away, sighing.", True),
         ("Pip held the cake tin.", False),
         ("Pip waved, and everyoneapplauded.", False),
+        ("Pip sighed when the door didn't open.", True),
+        ("Pip sighed when the door didn t open.", False),
         ("Pip ran to her mom.", False),
         ("Pip ran to Grandma.", False),
         ("Pip readed the map.", False),

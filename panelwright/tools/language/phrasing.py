@@ -30,7 +30,8 @@ _AFTER_A_THING = listed("""again home high tight aloud inside outside like becau
     blew grew went came got began stuck lay sat roll fall grow shine bloom fly float bounce sink sank rolled
     floated bounced popped crashed slipped stopped started looked turned opened appeared bloomed landed soared glowed
     filled lying sitting standing floating flying rolling shining glowing tightly gently carefully slowly quickly softly
-    happily sadly proudly loudly quietly daily""")
+    happily sadly proudly loudly quietly daily didn't couldn't wasn't wouldn't""")
+_HALF_WORDS = listed("didn couldn don s t")
 _CROWDS = [*lexicon.CROWDS, *listed("everyone everybody kids others families")]
 _SPEECH = ", '[A-Z][A-Za-z ,']{1,60}[.!?]'"
 
@@ -108,6 +109,6 @@ def page_pattern(world: Vocabulary, idea: str, cast: dict[str, str]) -> str:
     name = _one_of([*cast, *(word for word in WORD.findall(" ".join(cast)) if len(word) > 2)])
     thing, loose = _thing(world, idea, name, [kind.lower() for kind in cast.values()]), f"(,? {_loose(name)})"
     # With no comma, any word at all would make "the baby" into "the baby bottle".
-    after = f"({name}|{_one_of([*FUNCTION_WORDS - {*DETERMINERS}, *_AFTER_A_THING])})"
+    after = f"({name}|{_one_of([*FUNCTION_WORDS - {*DETERMINERS, *_HALF_WORDS}, *_AFTER_A_THING])})"
     rest = f"{loose}{{0,12}}(,? {thing}((,? {after}|, {_loose(name)}){loose}{{0,10}})?){{0,4}}( her)?"
     return f"^({_one_of(_OPENERS)}, )?{subject} {deed}{rest}([.!]|{_SPEECH})$"

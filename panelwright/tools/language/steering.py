@@ -91,7 +91,7 @@ def places_in(world: Vocabulary, text: str) -> list[str]:
 
 def _said_outright(world: Vocabulary, text: str) -> str | None:
     """A place that the page is "in", or snow that is not seen from indoors."""
-    for name in places_in(world, text):
+    for name in (name for name in places_in(world, text) if not lexicon.is_vague(name)):
         snow = name == "snow" and not first(text, ["window", "inside", "indoors"])
         within = re.search(rf"\b(?:in|through) (?:an?|the|his|her|their) (?:\w+ )?{re.escape(name)}\b", text)
         if snow or (within and (known(name, world.places) or "").startswith("in a")):
