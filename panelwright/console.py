@@ -4,13 +4,14 @@ import signal
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from rich.console import Console
 from rich.live import Live
 from rich.spinner import Spinner
 from rich.text import Text
 
+from panelwright.errors import Mistake
 from panelwright.formats.text import agent_name, printable
 from panelwright.progress import Progress
 from panelwright.project import Project
@@ -24,10 +25,14 @@ def notes() -> Iterator[str]:
     """The lines that are typed or piped in, until the input ends."""
     if typed := sys.stdin.isatty():
         say("Give one note to a line. Ctrl-C leaves.")
-    with suppress(EOFError):
+    try:
         while True:
             if note := input("> " * typed).strip("\ufeff \t\r"):
                 yield note
+    except EOFError:
+        return
+    except UnicodeDecodeError as error:
+        raise Mistake(f"The notes are not in {error.encoding}, which this terminal reads. Save them so.") from None
 
 
 def _time_left(seconds: float) -> str:

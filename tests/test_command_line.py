@@ -92,6 +92,12 @@ def test_notes_are_taken_a_line_at_a_time_until_one_gets_a_question(plan, tmp_pa
     assert (look.trait("hat").item, look.trait("scarf"), story.panels[0].light) == ("crown", None, "night")
 
 
+def test_notes_in_another_encoding_are_refused_by_name(project, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("make it night".encode("utf-16")), "utf-8"))
+    assert main(["feedback", str(project.folder)]) == 2
+    assert "not in utf-8" in capsys.readouterr().err
+
+
 def test_the_transcript_shows_calls_with_inputs_times_and_pictures(finished, capsys):
     assert main(["transcript", str(finished.folder), "--json"]) == 0
     merge = next(entry for entry in json.loads(capsys.readouterr().out) if entry["text"] == "merge_panels")

@@ -124,6 +124,8 @@ def test_a_story_happens_where_its_idea_and_its_pages_say(world, idea, pages, pl
         ("Pip took a long nap.", "sleeping", None, "happy"),
         ("Pip held a toy clock.", "holding a clock", None, "happy"),
         ("Pip fixed the fence with a hammer.", "holding a hammer", None, "happy"),
+        ("Pip brushed her teeth.", "holding a toothbrush", None, "happy"),
+        ("Pip waved and bared her teeth.", "waving", None, "happy"),
         ("Pip read the clock.", "holding a clock", None, "happy"),
         ("Pip held the book and looked up.", "holding a book", None, "happy"),
         ("Pip dropped the cake and it fell.", "standing", "cake", "happy"),
@@ -141,7 +143,7 @@ def test_a_panel_shows_what_happens_and_not_what_is_only_spoken_of(bench, page, 
 
 def test_the_light_is_what_the_page_shows_and_not_what_is_said():
     pages = (
-        "Pip stormed off.",
+        "Pip even stormed off.",
         "Pip sighed, 'It will be a long night.'",
         "Pip hid from the storm.",
         "Pip slept under the stars.",

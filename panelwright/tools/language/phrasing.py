@@ -23,7 +23,7 @@ _ADJECTIVES = listed("""big small little tiny tall long old new warm cold dark b
     happy sad lonely grumpy curious clever wise very whole""")
 _NEED_NO_PICTURE = listed("""way idea plan time day evening friend friendship smile hug help turn walk trip journey
     adventure game song story lesson fear courage joy heart breath rest nap end top edge middle side distance air
-    wind work mistake secret surprise other best own nose mouth knee leg finger tummy fur voice
+    wind work mistake secret surprise other best own teeth nose mouth knee leg finger tummy fur voice
     morning afternoon night bedtime sunset rain storm""")
 _AFTER_HER = listed("to and for with in on at up back out how about that if home tightly warmly gently")
 _AFTER_A_THING = listed("""again home high tight aloud inside outside like because instead next alone fell flew broke

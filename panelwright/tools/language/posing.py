@@ -16,7 +16,6 @@ from panelwright.tools.language.words import Hit, first, hits, left_over, listed
 from panelwright.values import Shared, Side, Value, Wording, derive_seed
 
 _DONE_TO_ONE = re.compile(r"\bhim\b|\bthem$|\bher(?:$|,| (?:an?|the|and|\w+ly|up|back)\b)")
-_A_HUG = re.compile(r"\bg[ai]v\w+ (.{1,30}?) an? (?:\w+ )?hug\b")
 _WIELDING = listed("wave fly play bounce")
 _LETTING_GO = listed("drop kick lose")
 _PAINTS = "red", "blue", "green", "yellow", "purple"
@@ -115,7 +114,7 @@ def _thing_for(act: Act, verb: Hit, deed: Deed, words: str, world: Vocabulary) -
 def _scenes(request: WordPage, world: Vocabulary) -> Iterator[_Scene]:
     """For each character, the act that it names first comes first."""
     for deed in request.deeds:
-        words = _A_HUG.sub(r"hugged \1", in_sight(deed.words))
+        words = in_sight(deed.words)
         named = [(verb, act) for act in world.acts.values() for verb in verbs.as_verbs(words, act.words)[:1]]
         for verb, act in sorted(named, key=lambda one: one[0].start):
             thing = _thing_for(act, verb, deed, words, world)

@@ -17,6 +17,8 @@ _ONLY_SPOKEN_OF = re.compile(
     | \w+\ (?:is|was|were|had)\ (?:gone|missing|lost|vanished|disappeared|nowhere)""",
     re.VERBOSE,
 )
+_A_HUG = re.compile(r"\bg[ai]v\w+ (.{1,30}?) an? (?:\w+ )?hug\b")
+_BRUSHING = re.compile(r"\bbrush\w* (?:his|her|their|its) teeth\b")
 _HAD_AGAIN = re.compile(
     r"""\b( (?:found|gave|held|saw|brought|(?:find|give|hold|bring|return|spot|hug|pick|hand|show)\w*)
         (?:\ \w+){0,2}?\ (?:the|a|her|his|their|\w+['\u2019]s)
@@ -36,5 +38,9 @@ def light_in(page: str) -> Light | None:
 
 
 def in_sight(words: str) -> str:
-    """Without what is said, denied, wished for or sought: a missing lantern must not be in the picture."""
-    return _ONLY_SPOKEN_OF.sub(lambda said: said[1] or "", mended(QUOTED.sub(" ", words)))
+    """Without what is said, denied, wished for or sought: a missing lantern must not be in the picture.
+
+    Two idioms are put as the deed that is seen.
+    """
+    seen = _ONLY_SPOKEN_OF.sub(lambda said: said[1] or "", mended(QUOTED.sub(" ", words)))
+    return _BRUSHING.sub("holding a toothbrush", _A_HUG.sub(r"hugged \1", seen))
