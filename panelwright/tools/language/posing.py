@@ -149,7 +149,7 @@ def _turned(side: Side, pose: str, who: Wording, world: Vocabulary) -> Side:
 
 def _acted(scene: _Scene, request: WordPage, world: Vocabulary) -> Iterator[Pose]:
     act, players, thing = scene
-    paint = _PAINTS[derive_seed(request.seed, act.using) % len(_PAINTS)]
+    paint = act.paint or _PAINTS[derive_seed(request.seed, act.using) % len(_PAINTS)]
     words = act.prompt.replace("{thing}", with_article(thing) if thing else "").replace("{paint}", paint)
     held = thing if thing and not act.using else None
     if len(players) == 1:

@@ -11,10 +11,20 @@ from panelwright.errors import RunFailed
 from panelwright.tools.language.question import MOST_TOKENS, Message, Task
 from panelwright.tools.servers import Client, key_variable
 
+MOST_CHOICES = 100
+"""A closed world's kinds and props are listed, but not its places, which would come again for each page."""
 
-def _without_pattern(part: dict[str, Any]) -> dict[str, Any]:
-    """It is meant for a decoder, and a closed world's would fill a small model's context."""
-    return {key: value for key, value in part.items() if key != "pattern"}
+
+def _sketch(part: dict[str, Any], named: dict[str, Any]) -> Any:
+    """The shape of a reply. Shown the schema, a small model copies its "$ref"s, and patterns fill its context."""
+    if "$ref" in part:
+        return _sketch(named[part["$ref"].rpartition("/")[2]], named)
+    if "properties" in part:
+        return {key: _sketch(one, named) for key, one in part["properties"].items()}
+    if "items" in part:
+        return [_sketch(part["items"], named)]
+    choices = part.get("enum") or [part.get("const", part.get("type", "value"))]
+    return f"<{' or '.join(map(str, choices)) if len(choices) <= MOST_CHOICES else part['type']}>"
 
 
 class ServerChat:
@@ -34,8 +44,8 @@ class ServerChat:
         check()
         system, *rest = task.messages() + messages
         # Many servers never show the schema to the model, and some ignore it.
-        shown = json.dumps(json.loads(json.dumps(schema), object_hook=_without_pattern))
-        system = system | {"content": f"{system['content']} Follow this schema: {shown}"}
+        shown = json.dumps(_sketch(schema, schema.get("$defs", {})), ensure_ascii=False)
+        system = system | {"content": f"{system['content']} Its shape is: {shown}"}
         options = {
             "temperature": task.temperature,
             "seed": seed,

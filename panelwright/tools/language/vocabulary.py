@@ -32,6 +32,7 @@ class Act(Value):
     things: list[str] = Field(default_factory=list)
     otherwise: str = ""
     using: str = ""
+    paint: str = ""
     parts: list[Need] = Field(default=["figure"], min_length=1, max_length=2)
     most: int = 1
     mutual: bool = False

@@ -88,7 +88,7 @@ class Pages(Value):
 def beats(total: int) -> list[str]:
     """A name for each page, which gives a story of any length a beginning, a problem and an ending."""
     if total <= 2:
-        return ["beginning and problem", "ending"][-total:]
+        return ["problem", "ending"][-total:]
     middle = ["first try", "setback", "new idea", "second try", "surprise", "help", "discovery", "danger"]
     tries = [middle[i % len(middle)] + f" {i // len(middle) + 1}" * (i >= len(middle)) for i in range(total - 4)]
     return ["beginning", "problem", *tries, *["solution"] * (total > 3), "ending"]
