@@ -107,8 +107,8 @@ def page_pattern(world: Vocabulary, idea: str, cast: dict[str, str]) -> str:
     others = f"|, {who},? and {who}" * (len(cast) > 2) + f"| and {who}" * (len(cast) > 1)
     subject = f"{who}(, the [a-z]{{2,12}}( [a-z]{{2,12}}){{0,3}},{others})?"
     name = _one_of([*cast, *(word for word in WORD.findall(" ".join(cast)) if len(word) > 2)])
-    thing, loose = _thing(world, idea, name, [kind.lower() for kind in cast.values()]), f"(,? {_loose(name)})"
+    thing, loose = _thing(world, idea, name, [kind.lower() for kind in cast.values()]), _loose(name)
     # With no comma, any word at all would make "the baby" into "the baby bottle".
     after = f"({name}|{_one_of([*FUNCTION_WORDS - {*DETERMINERS, *_HALF_WORDS}, *_AFTER_A_THING])})"
-    rest = f"{loose}{{0,12}}(,? {thing}((,? {after}|, {_loose(name)}){loose}{{0,10}})?){{0,4}}( her)?"
+    rest = f"(,? {loose}){{0,12}}(,? {thing}((,? {after}|, {loose})(,? {loose}){{0,10}})?){{0,4}}( her)?"
     return f"^({_one_of(_OPENERS)}, )?{subject} {deed}{rest}([.!]|{_SPEECH})$"

@@ -175,7 +175,8 @@ def _alone(bench: Bench, deed: Deed, who: Wording, world: Vocabulary, may_hold: 
     in_hand = _in_hand(words, world)
     thing = known(deed.thing or "", world.held) or in_hand or thing_in(f"{action}, {words}", world.held)
     # The main clause comes first: who cries where she once played is not playing.
-    clause = verbs.doings(action if known(verbs.doings(action), world.poses | world.stand_ins) else words)
+    main = verbs.doings(action)
+    clause = main if known(main, world.poses | world.stand_ins) else verbs.doings(words)
     pose, hint = known(clause, world.poses), known(clause, world.stand_ins)
     # Someone who does nothing else with a thing is shown holding it.
     idle = not (pose or hint or first(action, [*lexicon.SEEING, *_LETTING_GO]))
@@ -187,7 +188,7 @@ def _alone(bench: Bench, deed: Deed, who: Wording, world: Vocabulary, may_hold: 
     if in_hand and first(clause, _WIELDING):  # someone else has it
         pose = "cheering"
     if not (pose or hint or who.label in world.undressed):
-        hint = nearest(bench, verbs.doings(action), world.poses, world.likeness["poses"])
+        hint = nearest(bench, main, world.poses, world.likeness["poses"])
     struck = _able(pose or hint or "standing", who, world)
     # Whoever is on the move is going somewhere, and not at the reader.
     side = lookup(deed.words, lexicon.SIDES) or ("side" if struck in ("walking", "running") else "front")

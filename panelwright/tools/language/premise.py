@@ -101,13 +101,16 @@ def _as_described(role: Role) -> Role:
     return Role(category=noun if animal else role.category, name=role.name, description=role.description)
 
 
+def _in_cast(word: str, premise: Premise) -> bool:
+    return bool(first(" ".join(f"{role.category} {role.name} {role.description}" for role in premise.cast), [word]))
+
+
 def _extras(premise: Premise, world: Vocabulary) -> list[Role]:
     """An animal that the story turns on joins the cast, or no page could speak of it."""
-    cast = " ".join(f"{role.category} {role.name} {role.description}" for role in premise.cast)
     spoken_of = re.findall(
         r"\b[Aa]n? (?:[a-z]+ ){0,2}?(" + "|".join(world.kinds) + r")\b", f"{premise.problem} {premise.ending}"
     )
-    kinds = dict.fromkeys(kind for kind in spoken_of if kind in lexicon.ANIMALS and not first(cast, [kind]))
+    kinds = dict.fromkeys(kind for kind in spoken_of if kind in lexicon.ANIMALS and not _in_cast(kind, premise))
     return [Role(category=kind, name=kind.title(), description=with_article(kind)) for kind in kinds]
 
 
@@ -122,8 +125,7 @@ def write_premise(bench: Bench, request: WritePremise) -> Premise:
     ][:3]
 
     def objection(premise: Premise) -> str | None:
-        cast = " ".join(f"{role.category} {role.name} {role.description}" for role in premise.cast)
-        if missing := [word for word in wanted if not hits(cast, [word])]:
+        if missing := [word for word in wanted if not _in_cast(word, premise)]:
             return f"The cast must include: {', '.join(missing)}."
         names = {role.name for role in premise.cast if " and " not in role.name}
         if len(names) < len(premise.cast):

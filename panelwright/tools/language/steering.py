@@ -111,17 +111,15 @@ def settle_places(world: Vocabulary, idea: str, pages: Sequence[tuple[str, str]]
 
     own = {drawn(name): name for name in own_places(world, idea)}
     settled: list[str] = []
-    for text, place in pages:
-        said = [drawn(name) for name in places_in(world, text)]
+    named = [[drawn(name) for name in places_in(world, text)] for text, _ in pages]
+    for (text, place), said in zip(pages, named, strict=True):
         place = _said_outright(world, in_sight(text)) or place
         if not known(place, world.places) or (own and drawn(place) not in (*own, *said)):
             place = next((own[one] for one in said if one in own), settled[-1] if settled else place)
         # One name for one place, or it would be drawn twice.
         settled.append(next(name for name in (*settled, place) if drawn(name) == drawn(place)))
     if own and own.keys().isdisjoint(map(drawn, settled)):
-        stays = (
-            drawn(place) in map(drawn, places_in(world, text)) for place, (text, _) in zip(settled, pages, strict=True)
-        )
-        settled = [place if stay else list(own.values())[-1] for place, stay in zip(settled, stays, strict=True)]
+        last = list(own.values())[-1]
+        settled = [place if drawn(place) in said else last for place, said in zip(settled, named, strict=True)]
     night = lookup(idea, lexicon.LIGHTS) == "night"
     return [place.removesuffix(_AT_NIGHT) + _AT_NIGHT for place in settled] if night else settled
